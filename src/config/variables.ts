@@ -1,0 +1,37 @@
+import type { Path, Problem } from './problems.js';
+import { isMapping } from './values.js';
+
+/** Copies a value, with `change` applied to every string in it. */
+export function mapText(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
+  if (typeof value === 'string') return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapText(item, change, [...path, index]));
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapText(item, change, [...path, key])]));
+}
+
+const REFERENCE = /\$\$\{|\$\{([^{}]*)\}/g;
+const VARIABLE = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s;
+
+/** Keeps text from being expanded. */
+export const escapeVariables = (text: string): string => text.replaceAll('${', () => '$${');
+
+/** Expands `${VAR}`, `${env:VAR}` and `${VAR:-fallback}` in parsed values, so that no variable can add a key. */
+export function expandVariables(input: unknown, base: Path = []): { value: unknown; problems: Problem[] } {
+  const problems: Problem[] = [];
+  const expand = (text: string, path: Path) =>
+    text.replace(REFERENCE, (reference, inside?: string) => {
+      if (inside === undefined) return '${';
+      const [, name, fallback] = VARIABLE.exec(inside) ?? [];
+      const set = name && Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+      const value = fallback === undefined ? set : set || fallback;
+      if (value === undefined) problems.push({ path, message: whyUnknown(name, inside) });
+      return value ?? reference;
+    });
+  return { value: mapText(input, expand, base), problems };
+}
+
+function whyUnknown(name: string | undefined, inside: string): string {
+  if (name) return `The environment variable ${name} is not set.`;
+  if (inside.startsWith('input:')) return 'Only an editor can ask for ${input:...}. Use ${VAR} and set that variable.';
+  return 'Not a variable. Write ${VAR} or ${VAR:-fallback}, or $${ for a literal ${.';
+}
