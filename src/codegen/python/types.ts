@@ -1,0 +1,75 @@
+import { block, type Layout, lines, print } from '../layout.js';
+import type { Field, NamedType, Sdk, Shape, Struct, Types } from '../model/sdk.js';
+import { inDependencyOrder, mentions } from '../model/shapes.js';
+import { NOTICE, proseLines } from '../text.js';
+import { BUILTIN_TYPES, KEYWORDS } from './names.js';
+import { Annotations, docstring, either, importFrom, proseWithSection, string, subscript } from './syntax.js';
+
+const TYPING_NAMES = new Set(['Any', 'Literal', 'Never', 'NotRequired']);
+
+/** The module of TypedDicts and aliases. Their keys are the wire's, so values pass through unchanged. */
+export function typesModule({ tools }: Sdk): Layout {
+  const writer = new TypesWriter();
+  const declarations = tools.flatMap(({ parameters, output, types }) =>
+    inDependencyOrder([parameters, output], types).map((type) => writer.declaration(type, types)),
+  );
+  const head = lines(
+    [
+      `# ${NOTICE}\n"""The types of the tools' arguments and results."""`,
+      importFrom('typing', writer.annotations.typing),
+    ],
+    '\n\n',
+  );
+  return lines([head, ...declarations], '\n\n\n');
+}
+
+class TypesWriter {
+  readonly annotations = new Annotations();
+  /** The names that are real types by this point of the module. An annotation that needs any other is quoted. */
+  readonly #defined = new Set<string>();
+
+  declaration({ name, doc, definition }: NamedType, types: Types): Layout {
+    if (definition.kind === 'struct') {
+      const declaration = this.#typedDict(name, doc, definition, types);
+      this.#defined.add(name);
+      return declaration;
+    }
+    const value = this.#annotation(definition, types, true);
+    if (this.#isDefined(definition)) this.#defined.add(name);
+    return lines([[`${name}: ${this.annotations.fromTyping('TypeAlias')} = `, value], docstring(proseLines(doc))]);
+  }
+
+  #typedDict(name: string, doc: string, { fields }: Struct, types: Types): Layout {
+    const base = this.annotations.fromTyping('TypedDict');
+    const annotation = ({ shape, required }: Field, bare: boolean) =>
+      required
+        ? this.#annotation(shape, types, bare)
+        : subscript(this.annotations.fromTyping('NotRequired'), this.#annotation(shape, types, false));
+
+    if (fields.every(({ key }) => isAttribute(key) && !types.has(key))) {
+      const attributes = fields.flatMap((field) => [
+        [`${field.key}: `, annotation(field, true)],
+        docstring(proseLines(field.doc)),
+      ]);
+      const body = lines([docstring(proseLines(doc)), fields.length > 0 && lines(attributes)], '\n\n');
+      return block(`class ${name}(${base}):`, body.length > 0 ? body : 'pass');
+    }
+    const entries = fields.map((field) => [`${string(field.key)}: `, annotation(field, false), ',']);
+    const call = block(`${name} = ${base}(`, [`${string(name)},\n`, block('{', lines(entries), '},')], ')');
+    return lines([call, docstring(proseWithSection(doc, 'Keys:', fields))]);
+  }
+
+  #annotation(shape: Shape, types: Types, bare: boolean): Layout {
+    const options = this.annotations.options(shape, types);
+    if (this.#isDefined(shape)) return either(options, bare);
+    return string(print(either(options), '', Infinity).trimEnd());
+  }
+
+  #isDefined(shape: Shape): boolean {
+    return mentions(shape).every((name) => this.#defined.has(name));
+  }
+}
+
+/** Whether a key can be written in a class body, where `__x` would be renamed and `list` would hide the type. */
+const isAttribute = (key: string): boolean =>
+  /^(?!__)[A-Za-z_]\w*$/.test(key) && ![KEYWORDS, BUILTIN_TYPES, TYPING_NAMES].some((names) => names.has(key));
