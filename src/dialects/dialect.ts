@@ -1,4 +1,4 @@
-import type { Envelope } from '../errors/failure.js';
+import type { Envelope, Failure } from '../errors/failure.js';
 import type { JsonObject } from '../protocol/json.js';
 import type { Answer, Era } from '../protocol/messages.js';
 
@@ -21,6 +21,8 @@ export interface Report {
   readonly keyed: boolean;
   /** The upstream's own `isError` result or JSON-RPC error, when the failure is its. */
   readonly upstream?: Answer;
+  /** The tool is listed with an output schema. */
+  readonly hasOutputSchema?: boolean;
 }
 
 /**
@@ -32,4 +34,13 @@ export type Encoded = { readonly status: number } & (Answer | { readonly body: J
 export interface Dialect {
   readonly name: DialectName;
   encode(report: Report): Encoded;
+}
+
+/** Another server's failure, with what it said about the request. */
+export interface Decoded extends Failure {
+  /** The server's own spelling of the code. */
+  readonly wireCode?: string;
+  readonly requestId?: string;
+  readonly tool?: string;
+  readonly docsUrl?: string;
 }
