@@ -117,7 +117,7 @@ export function decodeAutociso(body: JsonObject, status: number): Decoded | unde
       status,
       // An in-band limit's window can be an hour long, so only an HTTP 429 is retried.
       retryable: asFlag(more.retryable) ?? status === 429,
-      retryAfterMs: asAmount(more.retryAfterMs) ?? (seconds === undefined ? undefined : Math.ceil(seconds * 1000)),
+      retryAfterMs: asAmount(more.retryAfterMs) ?? (seconds === undefined ? undefined : Math.ceil(seconds) * 1000),
       // With no `detail`, an oversize result may be a read's or a write's.
       effect: effect ?? (code === 'RESULT_TOO_LARGE' ? 'unknown' : undefined),
       details: { ...fields, ...more, ...(detail !== undefined && { detail }) },

@@ -115,6 +115,8 @@ export const PATTERNS = {
   timeInText: /\b(?:retry|again|resets?|until)(?: at| after)?:? (\d{4}-\d\d-\d\dt[\d:.]{8,18}(?:z|[+-]\d\d:\d\d))/,
 
   // Values.
+  /** A problem's `type` is a URI, and AWS puts a namespace first: the last part is the name. */
+  lastName: /(?<![\w.-])([A-Za-z][\w.-]*)\/?$/,
   number: new RegExp(`^${NUMBER}$`),
   duration: new RegExp(`^${DURATION}$`),
   durationPart: new RegExp(`(${NUMBER}) ?(${UNIT})(?![a-z])`, 'g'),

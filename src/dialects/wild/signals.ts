@@ -69,8 +69,7 @@ export class Signals {
     }
     const named =
       PATTERNS.nameField.test(field) || (PATTERNS.classField.test(field) && /(?:Error|Exception)$/.test(value));
-    // A problem's `type` is a URI, and AWS puts a namespace first: the last part is the name.
-    const name = named && !/\s/.test(value) ? /[A-Za-z][\w.-]*$/.exec(value.replace(/\/$/, ''))?.[0] : undefined;
+    const name = named && !/\s/.test(value) ? PATTERNS.lastName.exec(value)?.[1] : undefined;
     if (name) this.names.push(name);
     return name !== undefined;
   }
