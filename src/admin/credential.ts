@@ -1,8 +1,7 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { sha256 } from '../auth/digest.js';
 import type { Config } from '../config/types.js';
 import type { HttpRequest } from '../edge/http-types.js';
-
-const sha256 = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Decides who is an operator. It reads the config each time, so a reload revokes a credential at once. */
 export class AdminCredential {
@@ -25,12 +24,11 @@ export class AdminCredential {
   admits({ headers: { authorization } }: HttpRequest): boolean {
     const token = /^Bearer +(\S+)$/i.exec(String(authorization))?.[1];
     const expected = this.#digest();
-    return token !== undefined && expected !== undefined && timingSafeEqual(sha256(token), expected);
+    if (token === undefined || expected === undefined) return false;
+    return timingSafeEqual(Buffer.from(sha256(token), 'hex'), Buffer.from(expected, 'hex'));
   }
 
-  #digest(): Buffer | undefined {
-    const configured = this.config().admin.sha256;
-    if (configured) return Buffer.from(configured, 'hex');
-    return this.generated === undefined ? undefined : sha256(this.generated);
+  #digest(): string | undefined {
+    return this.generated ? sha256(this.generated) : this.config().admin.sha256;
   }
 }

@@ -47,18 +47,18 @@ function verdict(
   if (call.target) return ['plain', "An operator's action", 'It resolved the write ', requestLink(call.target), '.'];
   if (call.kind !== 'write')
     return ['plain', 'Nothing was changed', call.kind ? 'This call was a read.' : 'No tool has this name.'];
-  if (resolution) {
-    const source = `An operator (${resolution.subject}) resolved it so.`;
-    return resolution.effect === 'applied'
-      ? ['good', 'The write happened', source]
-      : ['plain', 'The write did not happen', source];
-  }
   if (call.effect === 'applied') {
     return [
       'good',
       'The write happened',
       call.replayed ? 'An earlier attempt ran it, and this one got that answer.' : 'The tool completed it.',
     ];
+  }
+  if (resolution) {
+    const source = `An operator (${resolution.subject}) resolved it so.`;
+    return resolution.effect === 'applied'
+      ? ['good', 'The write happened', source]
+      : ['plain', 'The write did not happen', source];
   }
   if (call.effect === 'none')
     return [
