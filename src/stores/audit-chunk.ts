@@ -40,6 +40,13 @@ const FAILED = '!\n';
 const idTerm = (requestId: string) => `${requestId.slice(-8)}\n`;
 const valueTerm = (value: string) => `${JSON.stringify(value)}\n`;
 
+const toRow = (record: AuditRecord) => {
+  const { requestId, at, subject, org, server, tool, kind, outcome, effect, replayed, durationMs, target } = record;
+  return [requestId, at, subject, org, server, tool, kind, outcome, effect, replayed, durationMs, target];
+};
+
+export const encodeRows = (records: readonly AuditRecord[]): string => JSON.stringify(records.map(toRow)).slice(1, -1);
+
 export function encodeChunk(records: readonly AuditRecord[]): AuditChunk {
   const values = new Set<string>();
   const ended: string[] = [];
@@ -47,20 +54,19 @@ export function encodeChunk(records: readonly AuditRecord[]): AuditChunk {
   let failed = false;
   let firstAt = Number.MAX_SAFE_INTEGER;
   let lastAt = 0;
-  const rows = records.map((record) => {
-    const { requestId, at, subject, org, server, tool, kind, outcome, effect, replayed, durationMs, target } = record;
+  for (const { requestId, at, subject, org, tool, kind, outcome, effect, target } of records) {
     terms += idTerm(requestId);
+    if (target !== undefined) terms += idTerm(target);
     values.add(tool).add(subject).add(outcome).add(effect);
     if (org !== undefined) values.add(org);
     failed ||= !NOT_FAILURES.has(outcome);
     firstAt = Math.min(firstAt, at);
     lastAt = Math.max(lastAt, at);
     if (kind !== 'read') ended.push(requestId);
-    return [requestId, at, subject, org, server, tool, kind, outcome, effect, replayed, durationMs, target];
-  });
+  }
   for (const value of values) terms += valueTerm(value);
   if (failed) terms += FAILED;
-  return { rows: JSON.stringify(rows).slice(1, -1), terms, count: records.length, firstAt, lastAt, ended };
+  return { rows: encodeRows(records), terms, count: records.length, firstAt, lastAt, ended };
 }
 
 export function decodeRows(rows: string): AuditRecord[] {
@@ -92,7 +98,7 @@ export function termsFor(filter: AuditFilter): string[] {
 }
 
 export const matches = (record: AuditRecord, filter: AuditFilter): boolean =>
-  (filter.requestId === undefined || filter.requestId === record.requestId) &&
+  (filter.requestId === undefined || filter.requestId === record.requestId || filter.requestId === record.target) &&
   FIELDS.every((field) => filter[field] === undefined || filter[field] === record[field]) &&
   !(filter.failed && NOT_FAILURES.has(record.outcome)) &&
   record.at >= (filter.since ?? record.at) &&

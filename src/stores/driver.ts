@@ -64,10 +64,16 @@ export interface Driver {
   close(): Promise<void>;
 }
 
-export interface DriverContext {
+export interface StoreOptions {
   readonly clock: Clock;
   readonly logger: Logger;
-  readonly mustExist: boolean;
+  /** Refuses to create a SQLite file, for commands that inspect a gateway's store. */
+  readonly mustExist?: boolean;
+  /** Makes Redis go by `clock` rather than its own time, for simulations. */
+  readonly simulatedTime?: boolean;
+}
+
+export interface DriverContext extends StoreOptions {
   /** A driver reports here whether its steps work. */
   readonly health: Health;
   readonly waiters: Waiters;

@@ -8,7 +8,7 @@ const WON: Attempt = { result: 'won' };
 /** Runs a step alone, and resolves once its changes are durable. */
 export type Atomically = <T>(step: () => T) => Promise<T>;
 
-/** The claim's state machine for stores in this process. `redis/write-scripts.ts` is its twin, inside Redis. */
+/** The claim's state machine for stores in this process. `redis/write-steps.lua.ts` is its twin, inside Redis. */
 export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clock): WriteSteps {
   const instance = crypto.randomUUID();
 
@@ -36,7 +36,7 @@ export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clo
     if (earlier && !(write.rerunUnknown && earlier.fingerprint === fingerprint && isUnknown(earlier, now))) {
       return { result: 'held', earlier: view(earlier) };
     }
-    const others = table.markable(callerId);
+    const others = table.marksAndTwins(write, instance, now);
     const marks = others.filter((entry) => entry.marked || hasLapsed(entry, now));
     if (protection === 'mark') {
       const mark = marks.find((entry) => entry.fingerprint === fingerprint && now < entry.until + MARK_MS);
@@ -45,7 +45,7 @@ export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clo
         return { result: 'held', earlier: view(mark) };
       }
       const ids = others
-        .filter((entry) => entry.fingerprint === fingerprint && entry.instance !== instance && !marks.includes(entry))
+        .filter((entry) => !marks.includes(entry))
         .map((entry) => entry.id)
         .filter((twin) => awaited?.includes(twin) ?? true);
       if (ids.length > 0) return { result: 'twins', ids };
@@ -80,7 +80,7 @@ export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clo
         // Also when an operator has freed the key: until someone claims it, the real result is the better answer.
         table.put({ id, owner: write.audit.requestId, fingerprint, protection, state, effect, until, keepMs }, answer);
       }
-    } else if (entry?.state === 'running') {
+    } else if (entry && entry.state !== 'finished') {
       if (settlement.state === 'free') table.delete(entry.id);
       else table.put({ ...entry, state: 'unknown', until });
     }
@@ -93,7 +93,7 @@ export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clo
 
   function mark(write: Write): void {
     const entry = owned(write);
-    if (entry) table.put({ ...entry, marked: true });
+    if (entry && !entry.marked) table.put({ ...entry, marked: true, spentBy: undefined });
   }
 
   function renew(writes: readonly Write[]): void {

@@ -32,8 +32,8 @@ export interface EntryTable {
   put(entry: Entry, answer?: string): void;
   /** Never asked of a finished entry with a key. */
   delete(id: string): void;
-  /** The caller's entries that `mayHoldBack`. */
-  markable(callerId: string): Entry[];
+  /** The caller's entries that have a mark by now, and those with this fingerprint that may get one on another instance. */
+  marksAndTwins(write: Write, instance: string, now: number): Entry[];
   /** The entries whose mark this call consumed or cleared. */
   spentBy(requestId: string): Entry[];
   /** The newest entries for which `isUnknown` holds. */
@@ -51,6 +51,9 @@ export const hasLapsed = (entry: Entry, now: number): boolean => entry.state ===
 
 export const isUnknown = (entry: Entry, now: number): boolean => entry.state === 'unknown' || hasLapsed(entry, now);
 
-/** Whether it has a mark or may yet get one. */
-export const mayHoldBack = (entry: Entry): boolean =>
-  entry.protection === 'mark' && entry.spentBy === undefined && (entry.marked === true || entry.state === 'running');
+/** From when it counts as marked, since a lapsed lease does too. Undefined if it has no mark and can get none. */
+export function markedFrom({ protection, spentBy, marked, state, until }: Entry): number | undefined {
+  if (protection !== 'mark' || spentBy !== undefined) return undefined;
+  if (marked) return 0;
+  return state === 'running' ? until : undefined;
+}

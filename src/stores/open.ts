@@ -1,20 +1,12 @@
 import type { StoreConfig } from '../config/types.js';
-import { type Clock, every } from '../runtime/clock.js';
-import type { Logger } from '../runtime/logger.js';
+import { every } from '../runtime/clock.js';
 import { AuditTrail } from './audit-trail.js';
 import { Claims } from './claims.js';
-import type { Driver, DriverContext } from './driver.js';
+import type { Driver, DriverContext, StoreOptions } from './driver.js';
 import { Health } from './health.js';
 import { LocalRates } from './local-rates.js';
 import type { Store } from './store.js';
 import { Waiters } from './waiters.js';
-
-export interface StoreOptions {
-  readonly clock: Clock;
-  readonly logger: Logger;
-  /** Refuses to create a SQLite file, for commands that inspect a gateway's store. */
-  readonly mustExist?: boolean;
-}
 
 const TEND_MS = 1000;
 const DROP_WINDOWS_MS = 10_000;
@@ -27,19 +19,17 @@ async function openDriver(config: StoreConfig, context: DriverContext): Promise<
     case 'sqlite':
       return (await import('./sqlite/driver.js')).sqliteDriver(config, context);
     case 'redis':
-      throw new Error('REDIS');
+      return (await import('./redis/driver.js')).redisDriver(config, context);
   }
 }
 
 /** Opens a store, or rejects with a message that says what to fix. */
-export async function openStore(
-  config: StoreConfig,
-  { clock, logger, mustExist = false }: StoreOptions,
-): Promise<Store> {
+export async function openStore(config: StoreConfig, options: StoreOptions): Promise<Store> {
+  const { clock, logger } = options;
   const health = new Health(logger);
   const waiters = new Waiters(clock);
   const localRates = new LocalRates(clock);
-  const driver = await openDriver(config, { clock, logger, mustExist, health, waiters, localRates });
+  const driver = await openDriver(config, { ...options, health, waiters, localRates });
   const writes = new Claims(driver, waiters);
   const audit = new AuditTrail(driver.audit, { clock, logger, retentionMs: config.auditRetentionMs });
 

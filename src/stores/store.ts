@@ -119,6 +119,7 @@ export interface AuditRecord {
 }
 
 export interface AuditFilter {
+  /** Also matches an operator's action on that request. */
   readonly requestId?: string;
   readonly tool?: string;
   readonly subject?: string;

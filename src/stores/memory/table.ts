@@ -1,5 +1,5 @@
-import { type Entry, type EntryTable, expiryOf, isUnknown, mayHoldBack } from '../entry.js';
-import type { AuditRecord } from '../store.js';
+import { type Entry, type EntryTable, expiryOf, isUnknown, markedFrom } from '../entry.js';
+import type { AuditRecord, Write } from '../store.js';
 
 /** How many entries one sweep checks. */
 const SWEEP_ENTRIES = 50_000;
@@ -31,7 +31,7 @@ export class MemoryTable implements EntryTable {
 
   put(entry: Entry, answer?: string): void {
     this.#entries.set(entry.id, entry);
-    this.#index(entry, mayHoldBack(entry));
+    this.#index(entry, markedFrom(entry) !== undefined);
     if (answer !== undefined || entry.state !== 'finished') this.#dropAnswer(entry.id);
     if (answer !== undefined) this.#keepAnswer(entry.id, answer);
   }
@@ -43,8 +43,10 @@ export class MemoryTable implements EntryTable {
     this.#dropAnswer(id);
   }
 
-  markable(callerId: string): Entry[] {
-    return [...(this.#markable.get(callerId)?.values() ?? [])];
+  marksAndTwins({ callerId, fingerprint }: Write, instance: string, now: number): Entry[] {
+    return [...(this.#markable.get(callerId)?.values() ?? [])].filter(
+      (entry) => (markedFrom(entry) ?? 0) <= now || (entry.fingerprint === fingerprint && entry.instance !== instance),
+    );
   }
 
   spentBy(requestId: string): Entry[] {

@@ -5,6 +5,7 @@ import {
   type ChunkQuery,
   decodeRows,
   encodeChunk,
+  encodeRows,
   OPEN_CHUNK,
   type StoredChunk,
 } from '../audit-chunk.js';
@@ -90,8 +91,6 @@ export class SqliteAudit implements Participant {
     this.#sql.sweepTerms(now - retentionMs);
   }
 
-  begin(): void {}
-
   flush(): void {
     let records = this.#starting;
     if (this.#appending?.ended.length) {
@@ -99,7 +98,7 @@ export class SqliteAudit implements Participant {
       this.#sql.dropStarted(this.#instance);
       records = [...this.#started.values(), ...records].filter(({ requestId }) => !ended.has(requestId));
     }
-    if (records.length > 0) this.#sql.addStarted(this.#instance, this.clock.now(), encodeChunk(records).rows);
+    if (records.length > 0) this.#sql.addStarted(this.#instance, this.clock.now(), encodeRows(records));
   }
 
   end(committed: boolean): void {

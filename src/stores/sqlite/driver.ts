@@ -9,7 +9,7 @@ import { SqliteTable } from './table.js';
 
 /** Keeps keys, marks and the audit trail in one file, which several processes may share. */
 export function sqliteDriver(config: StoreConfig & { type: 'sqlite' }, context: DriverContext): Driver {
-  const { clock, health, localRates, mustExist } = context;
+  const { clock, health, localRates, mustExist = false } = context;
   const db = openFile(config.path, mustExist);
   const outcomes = new Outcomes(db, config.maxStoredBytes);
   const audit = new SqliteAudit(db, clock);

@@ -8,9 +8,9 @@ const APPLICATION_ID = 0x42656c79;
 
 const SCHEMA = `
   -- Writes that may still change: running, unknown, or without a key.
-  CREATE TABLE open_writes (id TEXT PRIMARY KEY, markable_by TEXT, spent_by TEXT, entry TEXT NOT NULL,
-    expires_at INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE INDEX markable ON open_writes (markable_by) WHERE markable_by IS NOT NULL;
+  CREATE TABLE open_writes (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, caller TEXT, marked_from INTEGER,
+    fingerprint TEXT, instance TEXT, spent_by TEXT, entry TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX marks ON open_writes (caller, marked_from, fingerprint, instance) WHERE caller IS NOT NULL;
   CREATE INDEX spent ON open_writes (spent_by) WHERE spent_by IS NOT NULL;
 
   -- Finished writes, many to a row, and the row of each key.
@@ -94,7 +94,19 @@ function create(db: Database.Database, path: string): void {
  * for every `all()` until a full garbage collection.
  */
 export function statement<Row extends unknown[] = []>(db: Database.Database, sql: string) {
-  const prepared = db.prepare(sql);
-  if (prepared.reader) prepared.raw();
-  return (...values: (string | number | null)[]) => prepared.get(values) as Row | undefined;
+  const prepare = () => {
+    const prepared = db.prepare(sql);
+    return prepared.reader ? prepared.raw() : prepared;
+  };
+  let prepared: ReturnType<typeof prepare> | undefined;
+  return (...values: (string | number | null)[]) => {
+    try {
+      prepared ??= prepare();
+      return prepared.get(values) as Row | undefined;
+    } catch (error) {
+      // libsql does not reset a statement that failed: it would run again with the old values.
+      prepared = undefined;
+      throw error;
+    }
+  };
 }

@@ -9,7 +9,7 @@ import { KeyIndex } from './key-index.js';
 const ROW = { entries: 64, bytes: 32_768 };
 const SWEEP_ROWS = 2000;
 
-/** The last two are where its answer lies in the row's text. */
+/** The last two are where its answer lies in the row's text, in bytes. */
 type Stored = [
   id: string,
   owner: string,
@@ -18,7 +18,7 @@ type Stored = [
   until: number,
   keepMs: number,
   from?: number,
-  to?: number,
+  bytes?: number,
 ];
 
 /** Finished writes and their answers. Those of one commit share a row, which is never changed. */
@@ -38,7 +38,7 @@ export class Outcomes implements Participant {
     const expired = `SELECT seq FROM outcomes WHERE expires_at <= ? ORDER BY expires_at LIMIT ${SWEEP_ROWS}`;
     this.#sql = {
       entries: statement<[string]>(db, 'SELECT entries FROM outcomes WHERE seq = ?'),
-      texts: statement<[string]>(db, 'SELECT texts FROM answers WHERE seq = ?'),
+      texts: statement<[Uint8Array]>(db, 'SELECT substr(CAST(texts AS BLOB), ? + 1, ?) FROM answers WHERE seq = ?'),
       addEntries: statement(db, 'INSERT INTO outcomes VALUES (?, ?, ?)'),
       addTexts: statement(db, 'INSERT INTO answers VALUES (?, ?, ?)'),
       count: statement(db, 'UPDATE totals SET last_seq = ?, answer_bytes = answer_bytes + ?'),
@@ -60,8 +60,11 @@ export class Outcomes implements Participant {
 
   answer(id: string): string | undefined {
     const [stored, seq] = this.#find(id) ?? [];
-    if (stored?.[6] === undefined) return undefined;
-    return (seq === undefined ? this.#texts : this.#sql.texts(seq)?.[0])?.slice(stored[6], stored[7]);
+    const [, , , , , , from, bytes = 0] = stored ?? [];
+    if (from === undefined) return undefined;
+    if (seq === undefined) return Buffer.from(this.#texts).toString('utf8', from, from + bytes);
+    const row = this.#sql.texts(from, bytes, seq);
+    return row && Buffer.from(row[0] ?? '').toString();
   }
 
   add(entry: Entry, answer: string | undefined): void {
@@ -71,7 +74,7 @@ export class Outcomes implements Participant {
     const { id, owner, fingerprint, effect, until, keepMs } = entry;
     const stored: Stored = [id, owner, fingerprint, effect, until, keepMs];
     if (answer !== undefined && bytes <= this.maxStoredBytes) {
-      stored.push(this.#texts.length, this.#texts.length + answer.length);
+      stored.push(this.#bytes, bytes);
       this.#texts += answer;
       this.#bytes += bytes;
     }

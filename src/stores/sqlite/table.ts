@@ -1,6 +1,6 @@
 import type Database from 'libsql';
-import { type Entry, type EntryTable, expiryOf, mayHoldBack } from '../entry.js';
-import type { AuditRecord } from '../store.js';
+import { type Entry, type EntryTable, expiryOf, markedFrom } from '../entry.js';
+import type { AuditRecord, Write } from '../store.js';
 import type { SqliteAudit } from './audit.js';
 import type { Participant } from './commits.js';
 import { statement } from './file.js';
@@ -23,10 +23,12 @@ export class SqliteTable implements EntryTable, Participant {
     const list = (sql: string) => statement<[string | null]>(db, `SELECT group_concat(entry) FROM (${sql})`);
     this.#sql = {
       get: statement<[string]>(db, 'SELECT entry FROM open_writes WHERE id = ?'),
-      put: statement(db, 'INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?, ?)'),
+      put: statement(db, 'INSERT OR REPLACE INTO open_writes (id, expires_at, spent_by, entry) VALUES (?, ?, ?, ?)'),
+      putMarkable: statement(db, 'INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?, ?, ?, NULL, ?)'),
       delete: statement(db, 'DELETE FROM open_writes WHERE id = ?'),
-      anyMarkable: statement<[number]>(db, 'SELECT 1 FROM open_writes WHERE markable_by IS NOT NULL LIMIT 1'),
-      markable: list('SELECT entry FROM open_writes WHERE markable_by = ?'),
+      anyMarkable: statement<[number]>(db, 'SELECT 1 FROM open_writes WHERE caller IS NOT NULL LIMIT 1'),
+      marksAndTwins: list(`SELECT entry FROM open_writes
+        WHERE caller = ? AND (marked_from <= ? OR (fingerprint = ? AND instance <> ?))`),
       spentBy: list('SELECT entry FROM open_writes WHERE spent_by = ?'),
       unknown: list(`SELECT entry FROM open_writes WHERE expires_at > ?1
         AND (entry ->> 'state' = 'unknown' OR (entry ->> 'state' = 'running' AND entry ->> 'until' <= ?1))
@@ -47,17 +49,18 @@ export class SqliteTable implements EntryTable, Participant {
   }
 
   put(entry: Entry, answer?: string): void {
-    const final = entry.state === 'finished' && entry.protection === 'key';
+    const { id, state, callerId = '', fingerprint, instance = '', spentBy = null } = entry;
+    const final = state === 'finished' && entry.protection === 'key';
     if (final || answer !== undefined) this.outcomes.add(entry, answer);
-    if (final) {
-      this.delete(entry.id);
-      return;
+    if (state === 'running') this.#running.set(id, entry);
+    else this.#running.delete(id);
+    const from = markedFrom(entry);
+    if (final) this.#sql.delete(id);
+    else if (from === undefined) this.#sql.put(id, expiryOf(entry), spentBy, JSON.stringify(entry));
+    else {
+      this.#anyMarkable = true;
+      this.#sql.putMarkable(id, expiryOf(entry), callerId, from, fingerprint, instance, JSON.stringify(entry));
     }
-    const markableBy = (mayHoldBack(entry) && entry.callerId) || null;
-    this.#anyMarkable ||= markableBy !== null;
-    this.#sql.put(entry.id, markableBy, entry.spentBy ?? null, JSON.stringify(entry), expiryOf(entry));
-    if (entry.state === 'running') this.#running.set(entry.id, entry);
-    else this.#running.delete(entry.id);
   }
 
   delete(id: string): void {
@@ -65,8 +68,8 @@ export class SqliteTable implements EntryTable, Participant {
     this.#sql.delete(id);
   }
 
-  markable(callerId: string): Entry[] {
-    return this.#anyMarkable ? parseList(this.#sql.markable(callerId)) : [];
+  marksAndTwins({ callerId, fingerprint }: Write, instance: string, now: number): Entry[] {
+    return this.#anyMarkable ? parseList(this.#sql.marksAndTwins(callerId, now, fingerprint, instance)) : [];
   }
 
   spentBy(requestId: string): Entry[] {
@@ -90,8 +93,4 @@ export class SqliteTable implements EntryTable, Participant {
     if (foreign) this.#running.clear();
     this.#anyMarkable = this.#sql.anyMarkable() !== undefined;
   }
-
-  flush(): void {}
-
-  end(): void {}
 }
