@@ -68,16 +68,17 @@ export function translateEntry(source: Entry, folder: string, warn: (key: string
 
 function commandLine({ command, args = [] }: Entry, folder: string): Entry {
   if (command === undefined || !Array.isArray(args)) return {};
-  let words: unknown[] = [command, args].flat();
+  let words = [Array.isArray(command) ? command : wordsOf(command, folder), args].flat();
   const wrapped = /^cmd(\.exe)?$/i.test(String(words[0])) && /^\/c$/i.test(String(words[1]));
-  if (wrapped && process.platform !== 'win32') words = words.slice(2);
-  const [line] = words;
-  if (words.length === 1 && typeof line === 'string' && /\s/.test(line) && !existsSync(resolve(folder, line))) {
-    const split = (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
-      word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
-    );
-    if (split.length > 1) return commandLine({ command: split }, folder);
-    words = split;
-  }
+  if (wrapped && process.platform !== 'win32') words = [...wordsOf(words[2], folder), ...words.slice(3)];
   return { command: words[0], ...(words.length > 1 && { args: words.slice(1) }) };
+}
+
+/** Some hosts take a whole command line as `command`. A space may also be part of a program's path. */
+function wordsOf(line: unknown, folder: string): unknown[] {
+  if (typeof line !== 'string' || existsSync(resolve(folder, line))) return [line];
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  const [first = ''] = words;
+  const isProgram = /^(["']|[\w.-]+$)/.test(first) || existsSync(resolve(folder, first));
+  return isProgram ? words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')) : [line];
 }

@@ -37,7 +37,8 @@ export function readHostFile(document: ConfigDocument): HostFile | undefined {
   const servers = Object.entries(at(list) as object).map(([name, entry]) => {
     if (!isMapping(entry)) return [name, entry];
     const warn = (key: string, message: string) => warnings.push({ path: [...list, name, key], message });
-    return [name, mapText(translateEntry(entry, folder, warn), (text) => editorVariables(text, folder))];
+    const filled = mapText(entry, (text) => editorVariables(text, folder)) as typeof entry;
+    return [name, translateEntry(filled, folder, warn)];
   });
   return {
     value: { ...Object.fromEntries(Object.entries(root).filter(isBelays)), servers: Object.fromEntries(servers) },

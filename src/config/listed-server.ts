@@ -1,4 +1,5 @@
 import { parseWith } from './parse.js';
+import { resolvePath } from './paths.js';
 import { ConfigError, type Problem } from './problems.js';
 import { serverSchema } from './server-schema.js';
 import { transportOf } from './servers.js';
@@ -23,4 +24,17 @@ export function serverProblems(name: string, entry: unknown, baseDir: string): r
     if (error instanceof ConfigError) return error.problems;
     throw error;
   }
+}
+
+/** A host's file may list the Belay that serves that same file, which would then start itself without end. */
+export function loopProblems(
+  name: string,
+  entry: unknown,
+  { file, folder }: { file: string; folder: string },
+): Problem[] {
+  const args = isMapping(entry) && Array.isArray(entry.args) ? entry.args.map(String) : [];
+  const namesFile = (arg: string) => resolvePath(folder, arg.replace(/^--config=/, '')) === resolvePath('.', file);
+  return args.includes('serve') && args.some(namesFile)
+    ? [{ path: ['servers', name], message: 'It starts Belay on this same file.' }]
+    : [];
 }

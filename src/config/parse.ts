@@ -3,7 +3,7 @@ import { conflicts, doubts } from './consistency.js';
 import { resolvePath, stateFolder } from './paths.js';
 import { policySchema } from './policy-schema.js';
 import { ConfigError, defaultMessage, describeProblem, type Path, problemsOf } from './problems.js';
-import { configSchema, type Settings } from './schema.js';
+import { configSchema, MAY_BE_EMPTY, type Settings } from './schema.js';
 import { serverSchema } from './server-schema.js';
 import { serverSettings, transportOf } from './servers.js';
 import type { Config, PolicySettings, ServerSettings, StoreConfig } from './types.js';
@@ -69,11 +69,6 @@ export function parseWith<Schema extends z.ZodType>(schema: Schema, input: unkno
   if (!result.success) throw new ConfigError(problemsOf(result.error.issues, base));
   return result.data;
 }
-
-/** Sections that may stand empty, as they do once their lines are commented out. `auth` must never be one. */
-const MAY_BE_EMPTY = new Set(
-  'listen servers scopes plans orgs limits defaults tools allowedOrigins allowedHosts sessions log audit'.split(' '),
-);
 
 function checkSettings(input: unknown, authenticated: boolean): Settings {
   if (!isMapping(input)) return parseWith(configSchema, input);

@@ -8,7 +8,7 @@ export const limitSchema = section({
   per: choice('caller', 'token', 'org').prefault('caller').describe('Whose calls are counted together.'),
 }).transform(({ rate, per }): Rate => ({ ...rate, per }));
 
-const rateOrOff = scalar('rate or off', `${RATE}, or off`, (text) =>
+const rateOrOff = scalar('rate, off', `${RATE}, or off`, (text) =>
   /^(off|false)$/i.test(text.trim()) ? null : readRate(text),
 ).transform((rate): Rate | null => rate && { ...rate, per: 'caller' });
 

@@ -6,6 +6,8 @@ import { storeSchema } from './store-schema.js';
 import { duration, durationOrZero, size } from './units.js';
 import { choice, flag, integer, matching, name, Refusal, scalar, scope, section, webUrl } from './values.js';
 
+export const DEFAULT_SCOPES = { read: 'tools:read', write: 'tools:write' };
+
 const organisation = section({
   plan: name.optional().describe('One of `plans`.'),
   features: z.array(name).optional().describe("Features beyond its plan's."),
@@ -47,8 +49,8 @@ export const configSchema = section({
     .describe("The servers behind Belay. Idempotency keys are scoped to a server's name."),
   auth: authSchema.optional().describe('Who may call. Without it, one anonymous caller has every scope.'),
   scopes: section({
-    read: scope.prefault('tools:read').describe('What reads, resources and prompts require.'),
-    write: scope.prefault('tools:write').describe('What writes require.'),
+    read: scope.prefault(DEFAULT_SCOPES.read).describe('What reads, resources and prompts require.'),
+    write: scope.prefault(DEFAULT_SCOPES.write).describe('What writes require.'),
     implies: z.record(z.string(), z.array(scope)).prefault({}).describe('Scopes that grant others, at any depth.'),
   })
     .prefault({})
@@ -61,7 +63,7 @@ export const configSchema = section({
   limits: z.array(limitSchema).prefault([]).describe('Rate limits across all tools.'),
   defaults: policySchema.prefault({}).describe('Policy for every tool.'),
   tools: z.record(toolPattern, policySchema).prefault({}).describe('Policy by exposed name, or by glob with * and ?.'),
-  allowedOrigins: z.array(origin).prefault([]).describe('Browser origins that may call, besides local ones.'),
+  allowedOrigins: z.array(origin).prefault([]).describe('Foreign browser origins that may call.'),
   allowedHosts: z
     .array(host.transform((text) => text.toLowerCase()))
     .prefault([])
@@ -94,3 +96,8 @@ export const configSchema = section({
 export type Settings = z.output<typeof configSchema>;
 
 export const TOP_LEVEL_KEYS = Object.keys(configSchema.shape);
+
+/** Sections that may stand empty, as they do once their lines are commented out. `auth` must never be one. */
+export const MAY_BE_EMPTY = new Set(
+  'listen servers scopes plans orgs limits defaults tools allowedOrigins allowedHosts sessions log audit'.split(' '),
+);

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { readDocument } from './document.js';
 import { readHostFile } from './host-file.js';
-import { isSwitchedOff, serverProblems, transportProblems } from './listed-server.js';
+import { isSwitchedOff, loopProblems, serverProblems, transportProblems } from './listed-server.js';
 import { ConfigError, type Path, type Problem } from './problems.js';
 import { isMapping } from './values.js';
 import { expandVariables } from './variables.js';
@@ -57,7 +57,8 @@ export function readSource(file: string, { withServers }: { withServers: boolean
   if (source.hosted) {
     source = withoutFaultyServers(source, (name, entry) => {
       const { value, problems } = expandVariables(entry, ['servers', name]);
-      return problems.length > 0 ? problems : serverProblems(name, value, source.folder);
+      if (problems.length > 0) return problems;
+      return [...serverProblems(name, value, source.folder), ...loopProblems(name, value, source)];
     });
   }
   const { value, problems: unset } = expandVariables(source.settings);

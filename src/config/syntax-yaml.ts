@@ -18,6 +18,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   MULTIPLE_DOCS: 'A second document starts here, and a config has only one.',
   TAG_RESOLVE_FAILED: QUOTE_IT,
   BAD_SCALAR_START: QUOTE_IT,
+  RESOURCE_EXHAUSTION: 'It is nested too deeply.',
   BAD_ALIAS: QUOTE_IT,
 };
 
@@ -38,7 +39,8 @@ export function parseYaml(text: string): Syntax {
       if (!anchors.has(node.source)) fail(offset, `No anchor has this name. ${QUOTE_IT}`);
       return;
     }
-    if (node.anchor) anchors.add(node.anchor);
+    // An anchor counts only once its node has ended, so that no value holds itself.
+    if (node.anchor) anchors.delete(node.anchor);
     if (yaml.isScalar(node)) {
       if (node.value !== null && node.source) node.value = asWritten(node.value, node.source, path);
     } else if (yaml.isSeq(node)) {
@@ -60,6 +62,7 @@ export function parseYaml(text: string): Syntax {
         walk(value, inner);
       }
     }
+    if (node.anchor) anchors.add(node.anchor);
   }
 
   // Errors after the first are mostly its echoes.

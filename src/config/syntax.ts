@@ -16,6 +16,8 @@ export interface Syntax {
   offsetOf(path: Path): number;
 }
 
+const MAX_DEPTH = 64;
+
 /** Collects the positions and the faults of a file's keys, as a parser walks them. */
 export class Outline {
   readonly faults: Fault[] = [];
@@ -23,6 +25,7 @@ export class Outline {
 
   /** `siblings` holds the keys that came before this one in its mapping. */
   add(path: Path, offset: number, siblings?: Set<unknown>): void {
+    if (path.length > MAX_DEPTH) throw new RangeError('Nested too deeply');
     const key = path.at(-1);
     if (key === '__proto__') this.faults.push({ offset, path, fatal: true, message: 'This name is reserved.' });
     if (siblings?.has(key)) this.faults.push({ offset, path, fatal: false, message: 'This key is given twice.' });

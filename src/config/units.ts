@@ -36,8 +36,7 @@ const durationFrom = (leastMs: number) =>
 export const duration = durationFrom(1);
 export const durationOrZero = durationFrom(0);
 
-export const size = scalar('size', 'a size, such as 262144, 256KiB or 8MiB', (text) => {
-  // 262.144 is a number of bytes with a thousands separator, or a mistake.
+export const size = scalar<number, number | string>('size', 'a size, such as 262144, 256KiB or 8MiB', (text) => {
   return measure(/^\s*\d+\s*$/.test(text) ? `${text}b` : text, SIZE) || undefined;
 });
 

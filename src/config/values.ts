@@ -29,9 +29,13 @@ export class Refusal {
 
 /**
  * A single value, read from its text, so that `8080`, `"8080"` and `${PORT}` all mean the same.
- * `read` returns undefined for text that is not `what`.
+ * `read` returns undefined for text that is not `what`. `Input` is what TypeScript asks for.
  */
-export function scalar<Value>(label: string, what: string, read: (text: string) => Value | Refusal | undefined) {
+export function scalar<Value, Input = string>(
+  label: string,
+  what: string,
+  read: (text: string) => Value | Refusal | undefined,
+) {
   return either(what, z.string(), z.number(), z.boolean())
     .transform((input, context) => {
       const value = read(String(input));
@@ -40,7 +44,7 @@ export function scalar<Value>(label: string, what: string, read: (text: string) 
       context.issues.push({ code: 'custom', input, message });
       return z.NEVER;
     })
-    .meta({ title: label });
+    .meta({ title: label }) as z.ZodType as z.ZodType<Value, Input>;
 }
 
 export const matching = (label: string, what: string, pattern: RegExp) =>
@@ -55,13 +59,13 @@ export const name = matching('text', 'text', /^[^\0]+$/);
 /** RFC 6749's characters, less the comma, which here is nearly always a list typed without its brackets. */
 export const scope = matching('scope', 'one scope, with no spaces, commas or quotes', /^[!#-+\--[\]-~]+$/);
 
-export const flag = scalar('boolean', 'true or false', (text) => {
+export const flag = scalar<boolean, boolean>('boolean', 'true or false', (text) => {
   if (/^(true|yes|on)$/i.test(text.trim())) return true;
   return /^(false|no|off)$/i.test(text.trim()) ? false : undefined;
 });
 
 export const integer = (least: number, most?: number) =>
-  scalar('integer', `a whole number from ${least}${most ? ` to ${most}` : ' up'}`, (text) => {
+  scalar<number, number>('integer', `a whole number from ${least}${most ? ` to ${most}` : ' up'}`, (text) => {
     const value = /^\d+(\.0+)?$/.test(text.trim()) ? Number(text) : Number.NaN;
     return value >= least && value <= (most ?? Number.MAX_SAFE_INTEGER) ? value : undefined;
   });

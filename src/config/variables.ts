@@ -15,6 +15,24 @@ const VARIABLE = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s;
 /** Keeps text from being expanded. */
 export const escapeVariables = (text: string): string => text.replaceAll('${', () => '$${');
 
+/** Keeps whatever only looks like a variable, such as a shell's `${1}`, from being expanded. */
+export const escapeNonVariables = (text: string): string =>
+  text.replace(REFERENCE, (reference, inside = '') => (VARIABLE.test(inside) ? reference : `$${reference}`));
+
+/** Every reference in a value. One that is not a variable has no name. */
+export function variablesIn(input: unknown, base: Path = []): { path: Path; name?: string; fallback?: string }[] {
+  const found: ReturnType<typeof variablesIn> = [];
+  const collect = (text: string, path: Path) => {
+    for (const [, inside] of text.matchAll(REFERENCE)) {
+      const [, name, fallback] = VARIABLE.exec(inside ?? '') ?? [];
+      if (inside !== undefined) found.push({ path, name, fallback });
+    }
+    return text;
+  };
+  mapText(input, collect, base);
+  return found;
+}
+
 /** Expands `${VAR}`, `${env:VAR}` and `${VAR:-fallback}` in parsed values, so that no variable can add a key. */
 export function expandVariables(input: unknown, base: Path = []): { value: unknown; problems: Problem[] } {
   const problems: Problem[] = [];
