@@ -41,7 +41,7 @@ export class Period {
     this.#calls += other.#calls;
     this.#replays += other.#replays;
     for (const [code, count] of other.#failures) this.#fail(code, count);
-    for (const [step, count] of other.#latency.entries()) this.#time(step, count);
+    for (let step = 0; step <= STEPS; step++) this.#time(step, other.#latency[step] ?? 0);
     this.failing.merge(other.failing);
     this.limited.merge(other.limited);
   }

@@ -23,11 +23,21 @@ export function readDocument(file: string): ConfigDocument {
   let lineStarts: number[] | undefined;
   const placeAt = (offset: number) => {
     lineStarts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-    return `${file}:${lineStarts.findLastIndex((start) => start <= offset) + 1}`;
+    return `${file}:${lineAt(lineStarts, offset)}`;
   };
   const problems = faults.map(({ offset, message, path = [] }) => ({ place: placeAt(offset), path, message }));
   if (faults.some((fault) => fault.fatal)) throw new ConfigError(problems);
   return { file, format, value, problems, placeOf: (path) => placeAt(offsetOf(path)) };
+}
+
+function lineAt(lineStarts: readonly number[], offset: number): number {
+  let [low, high] = [0, lineStarts.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((lineStarts[middle] ?? 0) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 const refuse = (file: string, message: string) => new ConfigError([{ place: file, path: [], message }]);

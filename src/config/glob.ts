@@ -1,7 +1,13 @@
 export const isGlob = (pattern: string): boolean => /[*?]/.test(pattern);
 
-/** Matches `*` and `?`. Only the last `*` is ever retried, where a regular expression would retry them all. */
-export function matchesGlob(pattern: string, name: string): boolean {
+/** Matches `*` and `?`. */
+export function globMatcher(pattern: string): (name: string) => boolean {
+  const longest = pattern.split(/[*?]/).reduce((a, b) => (b.length > a.length ? b : a));
+  return (name) => name.includes(longest) && matches(pattern, name);
+}
+
+/** Only the last `*` is ever retried, where a regular expression would retry them all. */
+function matches(pattern: string, name: string): boolean {
   let at = 0;
   let afterStar = -1;
   let starEnd = 0;

@@ -1,4 +1,4 @@
-import { isGlob, matchesGlob } from './glob.js';
+import { globMatcher, isGlob } from './glob.js';
 import { POLICY_DEFAULTS, policySchema } from './policy-schema.js';
 import type { Config, Policy, PolicySettings, ResolvedPolicy } from './types.js';
 
@@ -15,16 +15,17 @@ const BUILT_IN = policySchema.parse({ ...POLICY_DEFAULTS, kind: 'write', scopes:
 const DERIVED_REPLAY_MS = 10 * 60_000;
 
 export function policyResolver(config: Config): PolicyResolver {
-  const globs = [...config.tools].filter(([pattern]) => isGlob(pattern));
+  const globs = [...config.tools]
+    .filter(([pattern]) => isGlob(pattern))
+    .map(([pattern, settings]) => ({ matches: globMatcher(pattern), layer: [`tools.${pattern}`, settings] as const }));
   return {
     resolve(name, { readOnlyHint, declared }) {
-      const matching = globs.filter(([pattern]) => matchesGlob(pattern, name));
       const { policy, sources } = merge([
         ['built-in', BUILT_IN],
         ['annotation', readOnlyHint ? { kind: 'read' } : undefined],
         ['defaults', config.defaults],
         ['defineTool', declared],
-        ...matching.map(([pattern, settings]): Layer => [`tools.${pattern}`, settings]),
+        ...globs.filter(({ matches }) => matches(name)).map(({ layer }) => layer),
         [`tools.${name}`, config.tools.get(name)],
       ]);
       if (sources.scopes === 'built-in') policy.scopes = [config.scopes[policy.kind]];
@@ -35,7 +36,7 @@ export function policyResolver(config: Config): PolicyResolver {
       const known = new Set(names);
       const all = [...known];
       return [...config.tools.keys()].filter((pattern) =>
-        isGlob(pattern) ? !all.some((name) => matchesGlob(pattern, name)) : !known.has(pattern),
+        isGlob(pattern) ? !all.some(globMatcher(pattern)) : !known.has(pattern),
       );
     },
   };

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import type { ErrorCode } from 'yaml';
+import type { Document, ErrorCode } from 'yaml';
 import type { Path } from './problems.js';
-import { asWritten, Outline, type Syntax } from './syntax.js';
+import { asWritten, checkDepth, Outline, type Syntax } from './syntax.js';
 
 const require = createRequire(import.meta.url);
 
@@ -15,18 +15,15 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that holds ": ".',
   MULTILINE_IMPLICIT_KEY: 'A key is followed by a colon and a space.',
   MISSING_CHAR: 'A quote, comma, colon or bracket is missing, or the indentation is uneven.',
-  MULTIPLE_DOCS: 'A second document starts here, and a config has only one.',
   TAG_RESOLVE_FAILED: QUOTE_IT,
   BAD_SCALAR_START: QUOTE_IT,
-  RESOURCE_EXHAUSTION: 'It is nested too deeply.',
   BAD_ALIAS: QUOTE_IT,
 };
 
 /** YAML 1.2 with merge keys. The parser is loaded only when a file needs it. */
 export function parseYaml(text: string): Syntax {
   const yaml: typeof import('yaml') = require('yaml');
-  // The parser's own search for duplicate keys takes quadratic time.
-  const document = yaml.parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const [document, second] = compose(yaml, text);
   const outline = new Outline();
   const anchors = new Set<string>();
   const fail = (offset: number, advice: string) =>
@@ -67,7 +64,8 @@ export function parseYaml(text: string): Syntax {
 
   // Errors after the first are mostly its echoes.
   const [first] = [...document.errors, ...document.warnings];
-  if (!first) walk(document.contents, []);
+  if (second) fail(second.range[0], 'A second document starts here, and a config has only one.');
+  else if (!first) walk(document.contents, []);
   else if (text.startsWith('${', first.pos[0] - 1))
     fail(first.pos[0], 'Inside { } or [ ], put quotes around "${VAR}".');
   else fail(first.pos[0], ADVICE[first.code] ?? 'Check the indentation, brackets and quotes.');
@@ -79,4 +77,19 @@ export function parseYaml(text: string): Syntax {
     fail(0, 'Its aliases expand too far, or `<<` merges something that is not a mapping.');
   }
   return { value, faults: outline.faults, offsetOf: outline.offsetOf };
+}
+
+/** Watches the depth on the way, since overflowing the stack inside the composer can abort the process. */
+function compose(yaml: typeof import('yaml'), text: string) {
+  const parser = new yaml.Parser();
+  function* tokens() {
+    for (const lexeme of new yaml.Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      checkDepth(parser.stack.length);
+    }
+    yield* parser.end();
+  }
+  // The composer's own search for duplicate keys takes quadratic time.
+  const composer = new yaml.Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  return [...composer.compose(tokens(), true, text.length)] as [Document.Parsed, Document.Parsed?];
 }

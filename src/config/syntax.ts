@@ -18,6 +18,10 @@ export interface Syntax {
 
 const MAX_DEPTH = 64;
 
+export function checkDepth(depth: number): void {
+  if (depth > MAX_DEPTH) throw new RangeError('Nested too deeply');
+}
+
 /** Collects the positions and the faults of a file's keys, as a parser walks them. */
 export class Outline {
   readonly faults: Fault[] = [];
@@ -25,7 +29,7 @@ export class Outline {
 
   /** `siblings` holds the keys that came before this one in its mapping. */
   add(path: Path, offset: number, siblings?: Set<unknown>): void {
-    if (path.length > MAX_DEPTH) throw new RangeError('Nested too deeply');
+    checkDepth(path.length);
     const key = path.at(-1);
     if (key === '__proto__') this.faults.push({ offset, path, fatal: true, message: 'This name is reserved.' });
     if (siblings?.has(key)) this.faults.push({ offset, path, fatal: false, message: 'This key is given twice.' });

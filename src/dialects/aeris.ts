@@ -2,7 +2,7 @@ import { type AnyCode, type Code, codeSlug, isCode } from '../errors/codes.js';
 import { type Envelope, failure } from '../errors/failure.js';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import type { Decoded } from './dialect.js';
-import { asAmount, asFlag, asObject, asText, lookUp } from './fields.js';
+import { asAmount, asFlag, asText, fieldsOf, lookUp } from './fields.js';
 import { detailsWithTruth, invitesRetry, truthIn, vendorDialect } from './vendor.js';
 
 type Row = readonly [wireCode: string, status?: number];
@@ -74,7 +74,7 @@ export const aeris = vendorDialect('aeris', ({ envelope }) => {
 export function decodeAeris(body: JsonObject, status: number): Decoded | undefined {
   const envelope = body.error_envelope;
   if (!isObject(envelope) || typeof envelope.code !== 'string') return undefined;
-  const details = asObject(envelope.details);
+  const details = fieldsOf(envelope.details);
   const { code, effect } = truthIn(details, belayCode(envelope.code));
   return {
     ...failure(code, asText(envelope.message) ?? asText(body.error), {

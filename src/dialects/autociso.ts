@@ -2,7 +2,7 @@ import { type AnyCode, type Code, isCode, rowOf } from '../errors/codes.js';
 import { type Envelope, failure } from '../errors/failure.js';
 import type { JsonObject } from '../protocol/json.js';
 import type { Decoded, Report } from './dialect.js';
-import { asAmount, asFlag, asObject, asText, lookUp } from './fields.js';
+import { asAmount, asFlag, asText, fieldsOf, lookUp } from './fields.js';
 import { truthIn, vendorDialect } from './vendor.js';
 
 const OTHER = 'INTERNAL_ERROR';
@@ -105,7 +105,7 @@ export function decodeAutociso(body: JsonObject, status: number): Decoded | unde
   if (!Object.keys(body).every((field) => AUTOCISO_FIELDS.includes(field))) return undefined;
   const implied: AnyCode =
     fields.reason === LOCKED ? 'ENTITLEMENT_LOCKED' : (lookUp(FROM_AUTOCISO, wireCode) ?? wireCode);
-  const more = asObject(detail);
+  const more = fieldsOf(detail);
   const { code, effect } = truthIn(more, implied);
   const seconds = asAmount(fields.retryAfterSeconds);
   const told = Object.entries({ ...fields, detail: asText(detail) }).flatMap(([field, value]) =>

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, RPC, type RpcError } from '../protocol/messages.js';
 import { advice } from './advice.js';
 import type { Decoded, Dialect, Encoded, Report } from './dialect.js';
-import { asAmount, asEffect, asObject, asText } from './fields.js';
+import { asAmount, asEffect, asText, fieldsOf } from './fields.js';
 
 /** Holds an upstream's `data` when that is not an object, and so has no room for the envelope. */
 const UPSTREAM_DATA = 'belay/data';
@@ -37,7 +37,7 @@ function upstreamResult(result: JsonObject, { envelope, era, hasOutputSchema }: 
   // The v1 client checks even a failure's structured content against the schema, and throws the whole answer away.
   const moves = era === 'legacy' && hasOutputSchema && structuredContent !== undefined;
   const _meta = {
-    ...asObject(result._meta),
+    ...fieldsOf(result._meta),
     [META.error]: moves ? withDetails(envelope, { structuredContent }) : envelope,
   };
   return { status: 200, result: { content: [], ...(moves ? rest : result), isError: true, _meta } };
@@ -82,7 +82,7 @@ export function decodeBelay(value: unknown): Decoded | undefined {
       retryable,
       retryAfterMs: asAmount(value.retryAfterMs),
       effect,
-      details: asObject(value.details),
+      details: fieldsOf(value.details),
     }),
     wireCode: code,
     requestId: asText(value.requestId),

@@ -16,7 +16,7 @@ import { decodeAeris } from './aeris.js';
 import { decodeAutociso, FROM_AUTOCISO } from './autociso.js';
 import { decodeBelay } from './belay.js';
 import type { Decoded } from './dialect.js';
-import { asEffect, asObject, asText, lookUp, tryJson } from './fields.js';
+import { asEffect, asText, fieldsOf, lookUp, tryJson } from './fields.js';
 import { type HttpAnswer, type Reply, readReply, textsOf } from './reply.js';
 import { decodeRevspire } from './revspire.js';
 import { decodeWild, headerSignals, namesLostSession } from './wild/decode-wild.js';
@@ -73,7 +73,7 @@ function failed({ status, result, error, json, text, cut }: Reply): boolean {
   if (status >= 300 || error || cut) return true;
   if (result) return result.isError === true;
   if (json === undefined) return text !== '' && status !== 202;
-  const body = asObject(json);
+  const body = fieldsOf(json);
   return (
     (body.error !== undefined && body.error !== null && body.error !== false) ||
     body.ok === false ||
@@ -82,7 +82,7 @@ function failed({ status, result, error, json, text, cut }: Reply): boolean {
 }
 
 function decodeEnvelope({ result, error }: Reply): Decoded | undefined {
-  return decodeBelay(asObject(result?._meta ?? error?.data)[META.error]) ?? decodeBelay(error?.data);
+  return decodeBelay(fieldsOf(result?._meta ?? error?.data)[META.error]) ?? decodeBelay(error?.data);
 }
 
 function decodeVendor(reply: Reply): Decoded | undefined {

@@ -7,7 +7,7 @@ export const asText = (value: unknown): string | undefined => (typeof value === 
 
 export const asFlag = (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined);
 
-export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const fieldsOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 export const asAmount = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;

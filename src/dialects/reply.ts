@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import type { RpcError } from '../protocol/messages.js';
 import { systemClock } from '../runtime/clock.js';
-import { asObject, asText, tryJson } from './fields.js';
+import { asText, fieldsOf, tryJson } from './fields.js';
 
 export interface HttpAnswer {
   readonly status: number;
@@ -62,4 +62,4 @@ function answerIn(message: unknown): Pick<Reply, 'result' | 'error'> | undefined
 }
 
 export const textsOf = ({ content }: JsonObject): string[] =>
-  Array.isArray(content) ? content.flatMap((block) => asText(asObject(block).text) ?? []) : [];
+  Array.isArray(content) ? content.flatMap((block) => asText(fieldsOf(block).text) ?? []) : [];

@@ -2,7 +2,7 @@ import { type AnyCode, type Code, isCode, TRANSIENT_STATUSES } from '../errors/c
 import { type Envelope, failure } from '../errors/failure.js';
 import type { JsonObject } from '../protocol/json.js';
 import type { Decoded } from './dialect.js';
-import { asAmount, asObject, asText, lookUp } from './fields.js';
+import { asAmount, asText, fieldsOf, lookUp } from './fields.js';
 import { detailsWithTruth, invitesRetry, truthIn, vendorDialect } from './vendor.js';
 
 type Row = readonly [wireCode: string, status?: number];
@@ -77,7 +77,7 @@ export function decodeRevspire(body: JsonObject): Decoded | undefined {
   const { code: wireCode, status, retryable } = body;
   if (typeof wireCode !== 'string' || typeof status !== 'number' || typeof retryable !== 'boolean') return undefined;
   if (!('details' in body) || !/^[A-Z][A-Z0-9_]*$/.test(wireCode)) return undefined;
-  const details = asObject(body.details);
+  const details = fieldsOf(body.details);
   const { code, effect } = truthIn(details, belayCode(wireCode));
   const retryAfterMs = asAmount(details.retryAfterMs);
   return { ...failure(code, asText(body.message), { status, retryable, retryAfterMs, effect, details }), wireCode };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { matchesGlob } from '../../dist/config/glob.js';
+import { globMatcher } from '../../dist/config/glob.js';
 import { parseConfig, parsePolicy } from '../../dist/config/parse.js';
 import { policyResolver } from '../../dist/config/policy.js';
 
@@ -80,7 +80,7 @@ test('globs match as the equivalent regular expression does', () => {
   fc.assert(
     fc.property(word('a', 'b', '*', '?'), word('a', 'b', '*'), (pattern, name) => {
       const expression = new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`);
-      expect(matchesGlob(pattern, name)).toBe(expression.test(name));
+      expect(globMatcher(pattern)(name)).toBe(expression.test(name));
     }),
     { seed: 2, numRuns: 3000 },
   );

@@ -111,8 +111,9 @@ class Signals:
         elif isinstance(value, dict):
             for key, item in islice(value.items(), BOUNDS["values"]):
                 self.read(item, _plain(key), depth + 1)
-        elif value is not None and not self._read_field(field, str(value)):
-            if isinstance(value, str) and PATTERNS["textField"].search(field):
+        elif value is not None:
+            is_code = self._read_field(field, str(value))
+            if not is_code and isinstance(value, str) and PATTERNS["textField"].search(field):
                 self._read_text(value, depth)
 
     def _spend(self) -> bool:

@@ -24,6 +24,18 @@ export const isTyped = (schema: unknown): boolean =>
 
 export const variantsOf = (schema: JsonObject): unknown[] => list(schema.oneOf ?? schema.anyOf);
 
+/** The schemas of members beyond `properties`. Conditions, and unions other than `chosen`, may bring any member. */
+export function otherMembers(schema: JsonObject, chosen?: readonly unknown[]): unknown[] {
+  const unions = [schema.oneOf, schema.anyOf].filter((variants) => variants !== chosen).flatMap(list);
+  const dependents = Object.values(members(schema.dependentSchemas ?? schema.dependencies));
+  return [
+    schema.additionalProperties,
+    schema.unevaluatedProperties,
+    ...Object.values(members(schema.patternProperties)),
+    [...unions, ...dependents, schema.then, schema.else].some(isTyped) || undefined,
+  ].filter((other) => other !== undefined);
+}
+
 /** The JSON types that all of `parts` allow, or that their keywords imply. Undefined if they do not say. */
 export function allowedTypes(parts: readonly JsonObject[]): unknown[] | undefined {
   const stated = parts.filter(({ type }) => type).map(({ type }) => new Set([type].flat()));

@@ -1,6 +1,6 @@
 import { unescape as unescapeUri } from 'node:querystring';
 import { isObject, type JsonObject } from '../../protocol/json.js';
-import { COMBINING_KEYWORDS, list, text } from './keywords.js';
+import { COMBINING_KEYWORDS, isTyped, list, members, text } from './keywords.js';
 
 const ROOT_URI = 'belay://schema/root';
 /** Merging copies members, so a small schema can describe huge types. The copies stop at this multiple of its size. */
@@ -17,6 +17,7 @@ export class Resolver {
   readonly #bases = new Map<JsonObject, string>();
   readonly #sizes = new Map<unknown, number>();
   readonly #identified = new Map<string, JsonObject>();
+  readonly #pairs = new Map<unknown, Map<unknown, JsonObject>>();
   #allowance: number;
 
   constructor(
@@ -47,6 +48,17 @@ export class Resolver {
     const target = typeof from.$ref === 'string' ? this.#find(from.$ref, this.#bases.get(from) ?? ROOT_URI) : undefined;
     if (target === undefined) this.warn(`$ref ${JSON.stringify(text(from.$ref))} points to nothing in the schema`);
     return target ?? true;
+  }
+
+  /** A schema that holds where two others do. A pair always gives the same object, so that recursion ends. */
+  both(first: unknown, second: unknown): unknown {
+    if (!isTyped(second)) return first ?? second;
+    if (!isTyped(first)) return second;
+    const withFirst = this.#pairs.get(first) ?? new Map<unknown, JsonObject>();
+    const { description = members(first).description, default: fallback } = members(second);
+    const pair = withFirst.get(second) ?? { allOf: [first, second], description, default: fallback };
+    this.#pairs.set(first, withFirst.set(second, pair));
+    return pair;
   }
 
   /** All that must hold for `schemas` to hold, each part after those that it builds on. Undefined if that is too much. */

@@ -7,6 +7,7 @@ import {
   isTyped,
   list,
   members,
+  otherMembers,
   shapeOfScalar,
   shapeOfValue,
   text,
@@ -14,7 +15,7 @@ import {
   variantsOf,
 } from './keywords.js';
 import { identifier, type Namespace, pascalCase } from './names.js';
-import type { Resolver } from './resolver.js';
+import { Resolver } from './resolver.js';
 import type { NamedType, Shape, Struct } from './sdk.js';
 import { NEVER, UNKNOWN, union } from './shapes.js';
 
@@ -70,7 +71,8 @@ class SchemaReader {
   #shape(schema: unknown, place: Place): Shape {
     if (!isObject(schema)) return schema === false ? NEVER : UNKNOWN;
     // Outside an object or array, each reading must look for cycles afresh.
-    const shape = (place.enclosed && this.#shapes.get(schema)) || this.#name(this.#define(schema, place), place, schema);
+    const shape =
+      (place.enclosed && this.#shapes.get(schema)) || this.#name(this.#define(schema, place), place, schema);
     this.#shapes.set(schema, shape);
     return shape;
   }
@@ -108,16 +110,17 @@ class SchemaReader {
       const inner = { ...place, name, depth: place.depth + 1 };
       if (!isObject(variant) || !(structured || (typed && !isTyped(variant)))) return this.#shape(variant, inner);
       const parts = this.#resolver.parts([...shared, variant]);
-      return parts ? this.#name(this.#merge(parts, inner), inner, variant) : UNKNOWN;
+      return parts ? this.#name(this.#merge(parts, inner, variants), inner, variant) : UNKNOWN;
     });
     return union(shapes);
   }
 
-  #merge(parts: readonly JsonObject[], place: Place): Shape | Struct {
+  /** The type of what satisfies all of `parts`. `chosen` is the union among them that the caller has dealt with. */
+  #merge(parts: readonly JsonObject[], place: Place, chosen?: readonly unknown[]): Shape | Struct {
     const values = allowedValues(parts);
     if (values) return union(values.map(shapeOfValue));
     const shapes = allowedTypes(parts)?.map((type) => {
-      if (type === 'object') return this.#object(parts, place);
+      if (type === 'object') return this.#object(parts, place, chosen);
       return type === 'array' ? this.#array(parts, place) : shapeOfScalar(type, parts);
     }) ?? [UNKNOWN];
     return (shapes.length === 1 && shapes[0]) || union(shapes.map((shape) => this.#name(shape, place, parts.at(-1))));
@@ -137,15 +140,13 @@ class SchemaReader {
     };
   }
 
-  #object(parts: readonly JsonObject[], place: Place): Shape | Struct {
+  #object(parts: readonly JsonObject[], place: Place, chosen?: readonly unknown[]): Shape | Struct {
     const required = new Set(parts.flatMap((part) => list(part.required)).filter((key) => typeof key === 'string'));
     const properties = new Map<string, unknown>();
     for (const [key, schema] of parts.flatMap((part) => Object.entries(members(part.properties)))) {
-      if (isTyped(schema) || !properties.has(key)) properties.set(key, schema);
+      properties.set(key, this.#resolver.both(properties.get(key), schema));
     }
-    const others = parts
-      .flatMap((part) => [part.additionalProperties, ...Object.values(members(part.patternProperties))])
-      .filter((schema) => schema !== undefined);
+    const others = parts.flatMap((part) => otherMembers(part, chosen));
     const extra = (from: Place) => union(others.map((schema) => this.#shape(schema, this.#inside(from, 'value'))));
 
     // `properties: {}` is how servers list a tool without arguments; anywhere else it means any object.

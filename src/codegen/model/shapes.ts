@@ -78,6 +78,6 @@ export function flatten(objects: readonly Struct[]): Struct {
     required: versions.length === objects.length && versions.every(({ required }) => required),
     doc: versions.find(({ doc }) => doc)?.doc ?? '',
   }));
-  const extras = objects.flatMap(({ extra }) => extra ?? []);
-  return { kind: 'struct', fields, extra: extras.length > 0 ? union(extras) : undefined };
+  const extra = union(objects.map((object) => object.extra ?? NEVER));
+  return { kind: 'struct', fields, extra: extra.kind === 'never' ? undefined : extra };
 }

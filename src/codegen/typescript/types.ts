@@ -12,7 +12,8 @@ export function docComment(text: string): string {
   const prose = proseLines(text).map((line) =>
     visible(line)
       .replaceAll('*/', '*\\/')
-      .replace(/(?<!\w)@|@(?=internal)/g, '\\@'),
+      .replaceAll('@internal', '&#64;internal')
+      .replace(/(?<!\w)@/g, '\\@'),
   );
   if (prose.length < 2) return prose.map((line) => `/** ${line} */\n`).join('');
   return `/**\n${prose.map((line) => ` * ${line}`.trimEnd()).join('\n')}\n */\n`;

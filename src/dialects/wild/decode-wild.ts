@@ -2,7 +2,7 @@ import { failure } from '../../errors/failure.js';
 import { isObject } from '../../protocol/json.js';
 import type { RpcError } from '../../protocol/messages.js';
 import type { Decoded } from '../dialect.js';
-import { asObject, lookUp } from '../fields.js';
+import { fieldsOf, lookUp } from '../fields.js';
 import { type Reply, textsOf } from '../reply.js';
 import { classify, sentences, withoutNames } from './classify.js';
 import { BOUNDS, DOOR_RPC_CODES, DOOR_STATUSES, PATTERNS } from './rules.js';
@@ -14,7 +14,7 @@ import { SESSION_GONE } from './wording.js';
 export function decodeWild(reply: Reply): Decoded {
   const { status, headers, result, error } = reply;
   const signals = headerSignals(reply);
-  const challenge = headers['www-authenticate'] ?? String(asObject(result?._meta)['mcp/www_authenticate'] ?? '');
+  const challenge = headers['www-authenticate'] ?? String(fieldsOf(result?._meta)['mcp/www_authenticate'] ?? '');
   if (result) signals.read([result.structuredContent, result._meta, textsOf(result)]);
   else signals.read(error ?? reply.json ?? pageText(reply.text));
   const message = summary(reply, signals);

@@ -1,0 +1,70 @@
+import type { ServerConfig } from '../config/types.js';
+import { isBelayError } from '../errors/belay-error.js';
+import { type Failure, failure } from '../errors/failure.js';
+import { normalise } from '../errors/normalise.js';
+import type { Call } from '../guards/call.js';
+import { interrupted } from '../guards/interrupted.js';
+import { failedAs, type Outcome } from '../guards/outcome.js';
+import { isObject, type JsonObject, writeJson } from '../protocol/json.js';
+import type { Logger } from '../runtime/logger.js';
+import type { Backend } from './backend.js';
+import { ToolResult } from './define-tool.js';
+import type { LocalTool } from './local-tools.js';
+import { CallContext } from './tool-context.js';
+import type { ToolSchema } from './tool-schema.js';
+
+/** The application's own tools. */
+export function localBackend(config: ServerConfig, tools: ReadonlyMap<string, LocalTool>, logger: Logger): Backend {
+  const served = [...tools.values()];
+
+  async function run(call: Call): Promise<Outcome> {
+    if (call.abort.fired) return interrupted(call);
+    const { kind } = call.tool.policy;
+    const tool = tools.get(call.tool.description.name) as LocalTool;
+    const failed = (fault: Failure): Outcome => ({ type: 'failure', failure: failedAs(kind, fault) });
+    const log = (err: unknown, message: string) => logger.error({ requestId: call.requestId, tool: call.tool.name, err }, message);
+
+    let value: unknown;
+    call.phase = 'started';
+    try {
+      value = await tool.run(call.input as never, new CallContext(call));
+    } catch (thrown) {
+      if (isBelayError(thrown) && !thrown.remote) return failed(normalise(thrown));
+      if (call.abort.fired) return interrupted(call);
+      log(thrown, 'The tool threw');
+      return failed(normalise(thrown));
+    }
+    try {
+      const result = await toResult(value, tool.output);
+      return { type: 'result', result, bytes: Buffer.byteLength(writeJson(result)) };
+    } catch (error) {
+      log(error, 'The tool finished, but what it returned cannot be sent');
+      return failed(failure('INTERNAL', undefined, { retryable: false, effect: 'applied' }));
+    }
+  }
+
+  return {
+    config,
+    local: true,
+    started: Promise.resolve(),
+    profile: { capabilities: { tools: {} } },
+    health: { state: 'up', instances: 1, restarts: 0 },
+    tools: (callerId) => (callerId === undefined ? served : undefined),
+    run,
+    close: async () => {},
+  };
+}
+
+async function toResult(returned: unknown, output: ToolSchema | undefined): Promise<JsonObject> {
+  const whole = returned instanceof ToolResult ? returned.result : undefined;
+  let value = whole ? whole.structuredContent : returned;
+  if (output) {
+    const checked = await output.check(value);
+    if ('issues' in checked) throw new Error(`It does not match the output schema: ${JSON.stringify(checked.issues.slice(0, 10))}`);
+    value = checked.value;
+  }
+  if (whole) return { ...whole, structuredContent: value };
+  if (value === undefined) return { content: [] };
+  const content = [{ type: 'text', text: typeof value === 'string' ? value : writeJson(value) }];
+  return output || isObject(value) ? { content, structuredContent: value } : { content };
+}
