@@ -24,7 +24,10 @@ test('every command in the guide runs against a gateway', async () => {
   const cwd = dirname(file);
   const env = { ...process.env, REQUEST_ID: requestId, NODE: process.execPath, CLI: cli };
 
-  for (const command of blocks('sh').join('').trim().split('\n')) {
+  // The block that sets up traces is run by tracing.test.js.
+  const scripts = blocks('sh').filter((script) => script.startsWith('belay'));
+  expect(scripts).toHaveLength(blocks('sh').length - 1);
+  for (const command of scripts.join('').trim().split('\n')) {
     const child = spawn('sh', ['-c', command.replace(/^belay/, 'exec "$NODE" "$CLI"')], { cwd, env });
     onTestFinished(() => child.kill());
     let output = '';

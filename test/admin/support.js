@@ -36,10 +36,10 @@ export const record = (fields) => ({
 });
 
 /** A real `belay serve` in front of the ledger server, with a SQLite store. */
-export async function gateway(config = {}) {
+export async function gateway(config = {}, options = {}) {
   const { server, rows } = ledgerServer();
   const file = configFile({ servers: { ledger: server }, ...config });
-  const running = await serve(['-c', file]);
+  const running = await serve(['-c', file], options);
   const base = new URL(running.url).origin;
   return {
     ...running,

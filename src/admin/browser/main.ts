@@ -36,9 +36,10 @@ function open(query: Page['query']): Omit<Page, 'codes'> {
     if (current()) update(byId('problems'), ...[...new Set(problems.values())].map((text) => notice('bad', text)));
   }
 
-  async function poll(action: () => Promise<void>) {
+  async function poll(action: () => Promise<void>, done?: () => boolean) {
     do {
       await attempt(action);
+      if (done?.()) return;
       do await new Promise((resume) => setTimeout(resume, POLL_MS));
       while (current() && document.hidden);
     } while (current());
@@ -90,9 +91,11 @@ async function show(message = ''): Promise<void> {
 
 onSubmit(lookUp, ({ requestId = '' }) => {
   // People paste ids with the quotes, or the whole sentence, around them.
-  location.hash = href('request', {
+  const target = href('request', {
     requestId: /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i.exec(requestId)?.[0] ?? requestId,
   });
+  if (location.hash === target) void show();
+  else location.hash = target;
   lookUp.reset();
 });
 byId('sign-out').addEventListener('click', () => {

@@ -10,7 +10,16 @@ import { href, type Page, type View } from './view.js';
 export const request: View = (page) => {
   const requestId = page.query.requestId?.toLowerCase() ?? '';
   const body = h('div', { class: 'stack' });
-  page.poll(async () => update(body, ...describe(page, requestId, await get('request', { requestId }))));
+  let settled = false;
+  page.poll(
+    async () => {
+      const found = await get('request', { requestId });
+      update(body, ...describe(page, requestId, found));
+      // A look-up scans the whole trail, so it is repeated only for a write that is still in doubt.
+      settled = !found.unknown && found.records.at(-1)?.effect !== 'unknown';
+    },
+    () => settled,
+  );
   return [heading('Request', requestId), body];
 };
 

@@ -7,8 +7,8 @@ export interface Page {
   readonly codes: About['codes'];
   /** Runs `action`, and shows its failure at the top of the page. */
   attempt(action: () => Promise<void>): Promise<void>;
-  /** Attempts `action` now and every few seconds. */
-  poll(action: () => Promise<void>): void;
+  /** Attempts `action` now and every few seconds, until `done` says that nothing more can change. */
+  poll(action: () => Promise<void>, done?: () => boolean): void;
   /** Shows the view afresh, under a message. */
   reload(message: string): void;
 }
