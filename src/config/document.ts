@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { pastingHint } from './pasted.js';
 import { ConfigError, type Path, type Problem } from './problems.js';
 import type { Syntax } from './syntax.js';
 import { parseJsonc } from './syntax-json.js';
@@ -10,8 +11,8 @@ export interface ConfigDocument {
   readonly value: unknown;
   /** Mistakes that the value no longer shows: duplicate keys. */
   readonly problems: readonly Problem[];
-  /** `file:line`. */
-  placeOf(path: Path): string;
+  /** Gives a problem in `value` its `file:line`. */
+  place(problem: Problem): Problem;
 }
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -20,15 +21,22 @@ export function readDocument(file: string): ConfigDocument {
   const text = readText(file);
   const format = /\.json[c5]?$/i.test(file) || /^\s*(\/[/*]|\{\s*["/])/.test(text) ? 'json' : 'yaml';
   const { value, faults, offsetOf } = parse(file, text, format);
-  let lineStarts: number[] | undefined;
-  const placeAt = (offset: number) => {
-    lineStarts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-    return `${file}:${lineAt(lineStarts, offset)}`;
+  let lines: ReturnType<typeof linesOf> | undefined;
+  const placeAt = (offset: number, { path = [], message }: { path?: Path; message: string }): Problem => {
+    lines ??= linesOf(text);
+    const line = lineAt(lines.starts, offset);
+    const hint = lines.hints[line - 1];
+    return { place: `${file}:${line}`, path, message: hint ? `${message} ${hint}` : message };
   };
-  const problems = faults.map(({ offset, message, path = [] }) => ({ place: placeAt(offset), path, message }));
+  const problems = faults.map((fault) => placeAt(fault.offset, fault));
   if (faults.some((fault) => fault.fatal)) throw new ConfigError(problems);
-  return { file, format, value, problems, placeOf: (path) => placeAt(offsetOf(path)) };
+  return { file, format, value, problems, place: (problem) => placeAt(offsetOf(problem.path), problem) };
 }
+
+const linesOf = (text: string) => ({
+  starts: [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)],
+  hints: text.split('\n').map(pastingHint),
+});
 
 function lineAt(lineStarts: readonly number[], offset: number): number {
   let [low, high] = [0, lineStarts.length];

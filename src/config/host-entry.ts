@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SERVER_KEYS } from './server-schema.js';
 import { nearest } from './spelling.js';
-import { flag } from './values.js';
+import { flag, isMapping } from './values.js';
 
 type Entry = Record<string, unknown>;
 
@@ -53,6 +53,8 @@ export function translateEntry(source: Entry, folder: string, warn: (key: string
     const type = entry.type.toLowerCase().replace(/[-_]/g, '');
     entry.type = TYPES.get(type) ?? type;
   }
+  // In an editor's `env`, null leaves a variable unset.
+  if (isMapping(entry.env)) entry.env = Object.fromEntries(Object.entries(entry.env).filter(([, set]) => set !== null));
   const disabled = flag.safeParse(source.disabled ?? false);
   // A `disabled` that is neither true nor false is reported, not taken for false.
   if (!disabled.success) entry.enabled = source.disabled;

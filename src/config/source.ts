@@ -26,12 +26,11 @@ export interface Source {
 export function readUnexpanded(file: string): Source {
   const document = readDocument(file);
   const host = readHostFile(document);
-  const placed = (problem: Problem): Problem => ({ ...problem, place: document.placeOf(problem.path) });
   const settings = host?.value ?? document.value;
   if (!isMapping(settings)) {
     // An editor that is saving leaves an empty file for a moment, which must not reload as "no auth".
     const message = settings === null ? 'The file has no settings.' : 'Expected a mapping of keys, such as `servers:`.';
-    throw new ConfigError([placed({ path: [], message })]);
+    throw new ConfigError([document.place({ path: [], message })]);
   }
   return {
     file,
@@ -39,9 +38,9 @@ export function readUnexpanded(file: string): Source {
     hosted: host !== undefined,
     settings,
     problems: document.problems,
-    warnings: (host?.warnings ?? []).map(placed),
+    warnings: (host?.warnings ?? []).map(document.place),
     unexpanded: [],
-    place: (problem) => placed({ ...problem, path: host?.sourcePath(problem.path) ?? problem.path }),
+    place: (problem) => document.place({ ...problem, path: host?.sourcePath(problem.path) ?? problem.path }),
   };
 }
 

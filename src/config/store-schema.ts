@@ -7,7 +7,7 @@ const LOCATION = 'memory, sqlite:FILE, or a redis:// or rediss:// URL';
 
 export function readLocation(text: string): StoreLocation | undefined {
   const url = text.trim();
-  if (url === 'memory') return { type: 'memory' };
+  if (url.toLowerCase() === 'memory') return { type: 'memory' };
   if (/^rediss?:\/\//.test(url)) return URL.parse(url)?.host ? { type: 'redis', url } : undefined;
   // Tools disagree on whether sqlite:///x is relative; here what follows `sqlite://` is the path.
   const path = /^sqlite:(?:\/\/)?(.*)$/.exec(url)?.[1]?.trim();

@@ -1,4 +1,4 @@
-import { Refusal, scalar } from './values.js';
+import { Refusal, scalar, WHOLE_NUMBER } from './values.js';
 
 const unitTable = (rows: Record<string, number>) =>
   new Map(Object.entries(rows).flatMap(([names, size]) => names.split(' ').map((unit) => [unit, size] as const)));
@@ -37,7 +37,7 @@ export const duration = durationFrom(1);
 export const durationOrZero = durationFrom(0);
 
 export const size = scalar<number, number | string>('size', 'a size, such as 262144, 256KiB or 8MiB', (text) => {
-  return measure(/^\s*\d+\s*$/.test(text) ? `${text}b` : text, SIZE) || undefined;
+  return measure(WHOLE_NUMBER.test(text) ? `${text}b` : text, SIZE) || undefined;
 });
 
 export function readRate(text: string): { limit: number; windowMs: number } | Refusal | undefined {

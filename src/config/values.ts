@@ -64,9 +64,12 @@ export const flag = scalar<boolean, boolean>('boolean', 'true or false', (text) 
   return /^(false|no|off)$/i.test(text.trim()) ? false : undefined;
 });
 
+/** Programs write 4 as `4.0`. To many people `4.000` is four thousand, so it is refused. */
+export const WHOLE_NUMBER = /^\s*\d+(\.0)?\s*$/;
+
 export const integer = (least: number, most?: number) =>
   scalar<number, number>('integer', `a whole number from ${least}${most ? ` to ${most}` : ' up'}`, (text) => {
-    const value = /^\d+(\.0+)?$/.test(text.trim()) ? Number(text) : Number.NaN;
+    const value = WHOLE_NUMBER.test(text) ? Number(text) : Number.NaN;
     return value >= least && value <= (most ?? Number.MAX_SAFE_INTEGER) ? value : undefined;
   });
 

@@ -27,7 +27,7 @@ test.each(Object.keys(LISTS))('every spelling of a server under %s', (list) => {
     { type: 'stdio', command: 'npx', args, env: { KEY: '${BELAY_TEST_KEY}' }, url: '', headers: {} },
     { transportType: 'stdio', command: 'npx', args, env: { KEY: '${env:BELAY_TEST_KEY}' }, description: 'Mine' },
     { type: 'local', command: ['npx', ...args], environment: { KEY: '{env:BELAY_TEST_KEY}' }, enabled: true },
-    { command: 'npx -y "a b"', args: [], env },
+    { command: 'npx -y "a b"', args: [], env: { ...env, UNSET: null } },
     ...(process.platform === 'win32'
       ? []
       : [

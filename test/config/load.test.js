@@ -70,6 +70,13 @@ test.each([
   ['belay.json', '{"store": "sqlite:C:\\Users"}', 'backslash twice'],
   ['belay.json', '{"auth": {"tokens": []},\n"auth": "none"}', ':2: auth: This key is given twice.'],
   ['belay.json', '{"limits": [\n{"rate": "1/s"},\n{"rate": 1}]}', ':3: limits[1].rate'],
+  ['belay.yaml', '```yaml\ndrain: 1s\n```', 'Markdown fence'],
+  ['belay.json', '```json\n{}\n```', 'Markdown fence'],
+  ['belay.yaml', 'drain: 1s\nstore:\u00a0memory\ndialect: belay', 'no-break'],
+  ['belay.yaml', 'listen:\n\u00a0\u00a0port: 1', 'no-break'],
+  ['belay.json', '{"admin": {"token": “hunter2”}}', 'curly quotes'],
+  ['belay.yaml', 'maxCalls: 2.000', 'a whole number'],
+  ['belay.yaml', 'maxRequest: 64.000', 'a size'],
   ['belay.json', Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
   ['belay.yaml', Buffer.from('orgs: { é: {} }', 'latin1'), 'not UTF-8'],
 ])('%s holding %j is refused, and no secret is shown', (name, text, cause) => {
@@ -100,6 +107,14 @@ orgs: { 007: { suspended: True } }`);
   expect(config.orgs.get('007').suspended).toBe(true);
   const json = load('{"servers": {"a": {"command": "x", "env": {"ID": 12345678901234567891}}}}', 'belay.json');
   expect(json.servers[0].transport.env.ID).toBe('12345678901234567891');
+});
+
+test('whole numbers may end in .0, and `memory` may have capitals', () => {
+  expect(load('{"maxCalls": 4.0, "maxRequest": 4096.0, "store": "Memory"}', 'belay.json')).toMatchObject({
+    maxCalls: 4,
+    maxRequestBytes: 4096,
+    store: { type: 'memory' },
+  });
 });
 
 test('anchors and merge keys work', () => {
