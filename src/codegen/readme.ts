@@ -24,12 +24,10 @@ Reads are retried. A write is retried only if the server honours idempotency key
 Every failure is an instance of \`${name}Error\`, with a \`code\`, \`retryable\`, and an \`effect\` of \`none\`,
 \`applied\` or \`unknown\`.
 
-| Class | Cause |
-|---|---|
-| \`${name}AuthError\` | The token is missing, invalid or expired. |
-| \`${name}ScopeError\` | The token lacks a scope. |
-| \`${name}PermissionError\` | The caller or its organisation may not do this. |
-| \`${name}RateLimitError\` | A rate limit was reached. |
-| \`${name}TransportError\` | The network or a proxy failed. |
-| \`ToolError\` | Any other failure. |
+- \`${name}AuthError\`: the token is missing, invalid or expired.
+- \`${name}ScopeError\`: the token lacks a scope.
+- \`${name}PermissionError\`: the caller or its organisation may not do this.
+- \`${name}RateLimitError\`: a rate limit was reached.
+- \`${name}TransportError\`: the network or a proxy failed.
+- \`ToolError\`: any other failure.
 `;

@@ -141,7 +141,12 @@ print(json.dumps({
   expectWire({ calls: server.calls.slice(calls.length + 1) });
   const { names, ...rest } = JSON.parse(printed);
   expect(names.sort()).toEqual(awkwardTools.map(({ name }) => name).sort());
-  expect(rest).toEqual({ label: 'b', required: ['label'], features: AWKWARD_TEXT, docs: AWKWARD_TEXT });
+  expect(rest).toEqual({
+    label: 'b',
+    required: ['label'],
+    features: AWKWARD_TEXT,
+    docs: AWKWARD_TEXT.map((each) => each.toWellFormed()),
+  });
   expect(readFileSync(join(sdk.cwd, 'acme-python/acme_mcp/types.py'), 'utf8')).not.toMatch(/^# mypy:/m);
   await sdk.expectFormatted(['acme'], ['python']);
 });

@@ -41,6 +41,8 @@ const key = fc.constantFrom('a', 'b', 'from', 'list', 'c-d', 'Any', 'é');
 const scalar = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 4 }), fc.integer(), fc.boolean(), fc.constant(null));
 const typeOf = (value) => (value === null ? 'null' : typeof value === 'number' ? 'integer' : typeof value);
 
+const ajv = new Ajv2020({ strict: false });
+
 /** Schemas, each with a value that was built to fit it. */
 const { example } = fc.letrec((tie) => ({
   example: fc.oneof(
@@ -85,6 +87,9 @@ const { example } = fc.letrec((tie) => ({
     .map(([a, b]) => ({ schema: { anyOf: [a.schema, b.schema] }, value: b.value })),
   merged: fc
     .tuple(tie('record'), tie('record'), tie('record'))
+    // Otherwise the value might fit only `c`, by members that it does not mention, which the types refuse on purpose.
+    .filter(([a, b]) => Object.keys(b.value).every((name) => !(name in a.value) || typeof a.value[name] !== 'object'))
+    .filter(([a, b]) => ajv.validate(a.schema, { ...a.value, ...b.value }))
     .chain(([a, b, c]) =>
       fc
         .constantFrom(
@@ -103,7 +108,6 @@ const pythonLiteral = (value) =>
   );
 
 test('a value that a validator accepts also type-checks', async () => {
-  const ajv = new Ajv2020({ strict: false });
   const cases = fc.sample(example, { seed, numRuns: 150 }).filter(({ schema, value }) => ajv.validate(schema, value));
   expect(cases.length).toBeGreaterThan(100);
   const tools = cases.map(({ schema }, n) =>

@@ -103,7 +103,7 @@ class SchemaReader {
 
   #union(shared: readonly JsonObject[], variants: readonly unknown[], place: Place): Shape {
     const several = variants.filter((variant) => members(variant).type !== 'null').length > 1;
-    const structured = shared.some(hasStructure);
+    const structured = shared.some((part) => hasStructure(part) || otherMembers(part, variants).length > 0);
     const typed = shared.some(({ type }) => type);
     const shapes = variants.map((variant, position) => {
       const name = several ? this.#join(place.name, variantLabel(variant) || `option ${position + 1}`) : place.name;

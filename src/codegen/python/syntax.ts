@@ -1,6 +1,6 @@
 import { bracket, join, type Layout, NOTHING_OR_BREAK, SPACE_OR_BREAK } from '../layout.js';
 import type { Field, Shape, Types } from '../model/sdk.js';
-import { alternatives, children, union } from '../model/shapes.js';
+import { alternatives, children, UNKNOWN, union } from '../model/shapes.js';
 import { proseLines, quote, visible } from '../text.js';
 
 export const string = (text: string): string => quote(text, '"');
@@ -11,6 +11,8 @@ const SCALARS = { boolean: 'bool', string: 'str', number: 'float', integer: 'int
 export function docstring(prose: readonly string[]): string | undefined {
   if (prose.length === 0) return undefined;
   const body = prose
+    // Python cannot load a docstring that holds half of a surrogate pair.
+    .map((line) => line.replace(/\p{Cs}/gu, '\ufffd'))
     .map((line) => visible(line.replaceAll('\\', '\\\\').replace(/"(?="|$)|^"/g, '\\"')))
     .map((line) => line.replace(/^# mypy:/, '\\x23 mypy:'))
     .join('\n');
@@ -76,37 +78,52 @@ export class Annotations {
       else if (Number.isInteger(member.value)) literals.push(String(member.value));
       else others.push({ kind: 'number' });
     }
-    const rest = others.length > 0 ? alternatives(union(others)).flatMap((each) => this.#single(each, types)) : [];
+    const rest = others.length > 0 ? this.#together(alternatives(union(others)), types) : [];
     return literals.length > 0 ? [[this.fromTyping('Literal'), bracket('[', literals, ']')], ...rest] : rest;
   }
 
-  #single(shape: Shape, types: Types): Layout[] {
-    const inner = () => either(this.options(union(children(shape)), types));
-    const mapping = (values: Layout) => subscript(this.builtin('dict'), [this.builtin('str'), ', ', values]);
+  /** mypy cannot choose between two `dict` types for a literal, so a union's maps become one. */
+  #together(members: readonly Shape[], types: Types): Layout[] {
+    const values = members.flatMap((member) => mapValues(member, types));
+    const options = members.filter(({ kind }) => kind !== 'map').map((member) => this.#single(member, types));
+    if (values.length === 0) return options;
+    // Unlike a `dict` of the union, a `Mapping` still admits a variable of any one of the maps.
+    const merged = union(values);
+    const map = values.length > 1 && merged.kind === 'union' ? this.fromTyping('Mapping') : this.builtin('dict');
+    const beforeNone = members.at(-1)?.kind === 'null' ? -1 : options.length;
+    return options.toSpliced(
+      beforeNone,
+      0,
+      subscript(map, [this.builtin('str'), ', ', either(this.options(merged, types))]),
+    );
+  }
+
+  #single(shape: Shape, types: Types): Layout {
     switch (shape.kind) {
       case 'unknown':
-        return [this.fromTyping('Any')];
+        return this.fromTyping('Any');
       case 'never':
-        return [this.fromTyping('Never')];
+        return this.fromTyping('Never');
       case 'null':
-        return ['None'];
+        return 'None';
       // JSON arrays arrive as lists, whatever the schema says of their positions.
       case 'array':
       case 'tuple':
-        return [subscript(this.builtin('list'), inner())];
-      case 'map':
-        return [mapping(inner())];
-      case 'named': {
+        return subscript(this.builtin('list'), either(this.options(union(children(shape)), types)));
+      case 'named':
         this.named.add(shape.name);
-        const type = types.get(shape.name);
-        // A TypedDict admits no other keys.
-        const open = type?.input && type.definition.kind === 'struct' && type.definition.extra;
-        return open ? [shape.name, mapping(this.fromTyping('Any'))] : [shape.name];
-      }
+        return shape.name;
       default:
-        return [this.builtin(SCALARS[shape.kind as keyof typeof SCALARS])];
+        return this.builtin(SCALARS[shape.kind as keyof typeof SCALARS]);
     }
   }
+}
+
+/** The values of a map. A TypedDict admits no other keys, so an argument that does is a map as well. */
+function mapValues(shape: Shape, types: Types): Shape[] {
+  if (shape.kind === 'map') return [shape.of];
+  const type = shape.kind === 'named' ? types.get(shape.name) : undefined;
+  return type?.input && type.definition.kind === 'struct' && type.definition.extra ? [UNKNOWN] : [];
 }
 
 export function importFrom(module: string, names: Iterable<string>): Layout | undefined {

@@ -5,7 +5,7 @@ import { NOTICE, proseLines } from '../text.js';
 import { BUILTIN_TYPES, KEYWORDS } from './names.js';
 import { Annotations, docstring, either, importFrom, proseWithSection, string, subscript } from './syntax.js';
 
-const TYPING_NAMES = new Set(['Any', 'Literal', 'Never', 'NotRequired']);
+const TYPING_NAMES = new Set(['Any', 'Literal', 'Mapping', 'Never', 'NotRequired']);
 
 /** The module of TypedDicts and aliases. Their keys are the wire's, so values pass through unchanged. */
 export function typesModule({ tools }: Sdk): Layout {
