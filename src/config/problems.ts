@@ -64,9 +64,11 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], base: Path = [])
   });
 }
 
+/** What a message may show of an unknown key. YAML reads `{ token:abc }` as one key, which then holds the secret. */
+export const shownKey = (key: string): string => /[^:=\s]+/.exec(key)?.[0] ?? '';
+
 function unknownKey(path: Path, key: string, validKeys: string): Problem {
-  // YAML reads `{ token:abc }` as one key, which then holds the secret.
-  const [name = ''] = key.split(/[:=\s]/, 1);
-  const advice = name === key ? suggest(key, validKeys.split(' ')) : 'A key is followed by a colon and a space.';
+  const name = shownKey(key);
+  const advice = /[:=]/.test(key) ? 'A key is followed by a colon and a space.' : suggest(key, validKeys.split(' '));
   return { path: [...path, name], message: `Unknown key. ${advice}` };
 }

@@ -1,4 +1,4 @@
-import { type Path, pathId } from './problems.js';
+import { type Path, pathId, shownKey } from './problems.js';
 
 export interface Fault {
   readonly offset: number;
@@ -35,6 +35,8 @@ export class Outline {
     if (siblings?.has(key)) this.faults.push({ offset, path, fatal: false, message: 'This key is given twice.' });
     siblings?.add(key);
     this.#offsets.set(pathId(path), offset);
+    const shown = typeof key === 'string' && pathId([...path.slice(0, -1), shownKey(key)]);
+    if (shown && !this.#offsets.has(shown)) this.#offsets.set(shown, offset);
   }
 
   readonly offsetOf = (path: Path): number =>

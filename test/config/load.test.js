@@ -75,6 +75,8 @@ test.each([
   ['belay.yaml', 'drain: 1s\nstore:\u00a0memory\ndialect: belay', 'no-break'],
   ['belay.yaml', 'listen:\n\u00a0\u00a0port: 1', 'no-break'],
   ['belay.json', '{"admin": {"token": “hunter2”}}', 'curly quotes'],
+  ['belay.yaml', 'defaults:\n  rate limit: 5/s', ':2: defaults.rate: Unknown key. Did you mean "rateLimit"?'],
+  ['belay.yaml', 'admin: { token hunter2 }', 'admin.token: Unknown key.'],
   ['belay.yaml', 'maxCalls: 2.000', 'a whole number'],
   ['belay.yaml', 'maxRequest: 64.000', 'a size'],
   ['belay.json', Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
