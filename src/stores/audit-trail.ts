@@ -6,6 +6,8 @@ import type { AuditSteps } from './driver.js';
 import type { Audit, AuditFilter, AuditPage, AuditRecord } from './store.js';
 
 const CHUNK_RECORDS = 512;
+/** How many chunks may share a commit, so that a slow disk or network does not cap the trail's rate. */
+const CHUNKS_AT_ONCE = 64;
 const FLUSH_MS = 50;
 /** How much text may wait for a store that is down: about 200,000 records. */
 const MAX_WAITING = 32 * 2 ** 20;
@@ -14,6 +16,8 @@ const MAX_WAITING = 32 * 2 ** 20;
 export class AuditTrail implements Audit {
   #records: AuditRecord[] = [];
   readonly #chunks: AuditChunk[] = [];
+  /** How many chunks the store has taken. */
+  #sent = 0;
   #waiting = 0;
   #lost = 0;
   #cancelFlush: (() => void) | undefined;
@@ -38,10 +42,10 @@ export class AuditTrail implements Audit {
   /** Never rejects: what the store refuses is sent with the next flush. */
   flush(): Promise<void> {
     this.#seal();
-    const last = this.#chunks.at(-1);
+    const sealed = this.#sent + this.#chunks.length;
     const sent = (this.#sending ?? Promise.resolve()).then(async (): Promise<void> => {
       try {
-        while (last && this.#chunks.includes(last)) await this.#sendOldest();
+        while (this.#sent < sealed) await this.#sendOldest();
       } catch {
         // The driver has reported why.
       }
@@ -71,10 +75,9 @@ export class AuditTrail implements Audit {
   }
 
   async #sendOldest(): Promise<void> {
-    const [chunk] = this.#chunks;
-    if (!chunk) return;
-    await this.steps.append(chunk);
-    this.#chunks.shift();
-    this.#waiting -= chunk.rows.length;
+    const chunks = this.#chunks.slice(0, CHUNKS_AT_ONCE);
+    await Promise.all(chunks.map((chunk, index) => this.steps.append(chunk, this.#sent + index + 1)));
+    this.#sent += chunks.length;
+    for (const chunk of this.#chunks.splice(0, chunks.length)) this.#waiting -= chunk.rows.length;
   }
 }

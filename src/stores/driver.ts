@@ -43,8 +43,8 @@ export interface WriteSteps {
 }
 
 export interface AuditSteps {
-  /** Stores a chunk and drops the `STARTED` records that it replaces. Repeating the last chunk changes nothing. */
-  append(chunk: AuditChunk): Promise<void>;
+  /** Stores a chunk and drops the `STARTED` records that it replaces. `number` counts from 1, so a repeat is ignored. */
+  append(chunk: AuditChunk, number: number): Promise<void>;
   /** The first chunk that may match. */
   find(query: ChunkQuery): Promise<StoredChunk | undefined>;
   /** The records of claims that no chunk has replaced, from every instance. */

@@ -29,7 +29,7 @@ end
 
 function steps.append(number, rows, terms, count, firstAt, lastAt, ...)
   -- A chunk comes again when its answer was lost.
-  if call('HGET', key('instance', instance), 'chunk') == number then return end
+  if tonumber(call('HGET', key('instance', instance), 'chunk') or 0) >= tonumber(number) then return end
   storeChunk(rows, terms, count, firstAt, lastAt)
   call('HSET', key('instance', instance), 'chunk', number)
   if ... then call('HDEL', key('started', instance), ...) end

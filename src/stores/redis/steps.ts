@@ -64,12 +64,8 @@ export function writeSteps(link: Link, maxStoredBytes: number): WriteSteps {
 
 /** Passes values to `audit-steps.lua.ts` and back. */
 export function auditSteps(link: Link): AuditSteps {
-  let appended = 0;
   return {
-    async append(chunk) {
-      await link.run('append', appended, ...chunkValues(chunk), ...chunk.ended);
-      appended++;
-    },
+    append: (chunk, number) => link.run('append', number, ...chunkValues(chunk), ...chunk.ended),
     async find({ from, order, since, until, terms }) {
       const step = order === 'oldest' ? 1 : -1;
       for (let seq = from; ; ) {

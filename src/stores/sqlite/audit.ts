@@ -24,8 +24,10 @@ export class SqliteAudit implements Participant {
   /** This instance's records in `started`, and what the open transaction adds to and takes from them. */
   readonly #started = new Map<string, AuditRecord>();
   #starting: AuditRecord[] = [];
-  #appending: AuditChunk | undefined;
-  #appended: AuditChunk | undefined;
+  readonly #ending = new Set<string>();
+  /** The number of the last chunk in the open transaction, and of the last that was committed. */
+  #appending = 0;
+  #appended = 0;
   readonly #sql;
 
   constructor(
@@ -64,10 +66,11 @@ export class SqliteAudit implements Participant {
     this.#starting.push(record);
   }
 
-  append(chunk: AuditChunk): void {
+  append(chunk: AuditChunk, number: number): void {
     // A chunk comes again when its commit worked and its sync did not.
-    if (chunk === this.#appended) return;
-    this.#appending = chunk;
+    if (number <= this.#appended) return;
+    this.#appending = number;
+    for (const requestId of chunk.ended) this.#ending.add(requestId);
     this.#store(chunk);
   }
 
@@ -93,10 +96,9 @@ export class SqliteAudit implements Participant {
 
   flush(): void {
     let records = this.#starting;
-    if (this.#appending?.ended.length) {
-      const ended = new Set(this.#appending.ended);
+    if (this.#ending.size > 0) {
       this.#sql.dropStarted(this.#instance);
-      records = [...this.#started.values(), ...records].filter(({ requestId }) => !ended.has(requestId));
+      records = [...this.#started.values(), ...records].filter(({ requestId }) => !this.#ending.has(requestId));
     }
     if (records.length > 0) this.#sql.addStarted(this.#instance, this.clock.now(), encodeRows(records));
   }
@@ -104,11 +106,12 @@ export class SqliteAudit implements Participant {
   end(committed: boolean): void {
     if (committed) {
       for (const record of this.#starting) this.#started.set(record.requestId, record);
-      for (const requestId of this.#appending?.ended ?? []) this.#started.delete(requestId);
-      this.#appended = this.#appending ?? this.#appended;
+      for (const requestId of this.#ending) this.#started.delete(requestId);
+      this.#appended = Math.max(this.#appending, this.#appended);
     }
     this.#starting = [];
-    this.#appending = undefined;
+    this.#ending.clear();
+    this.#appending = 0;
   }
 
   #store(chunk: AuditChunk): void {

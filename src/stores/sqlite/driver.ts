@@ -5,6 +5,7 @@ import { SqliteAudit } from './audit.js';
 import { Commits } from './commits.js';
 import { explain, openFile, statement } from './file.js';
 import { Outcomes } from './outcomes.js';
+import { Running } from './running.js';
 import { SqliteTable } from './table.js';
 
 /** Keeps keys, marks and the audit trail in one file, which several processes may share. */
@@ -13,8 +14,9 @@ export function sqliteDriver(config: StoreConfig & { type: 'sqlite' }, context: 
   const db = openFile(config.path, mustExist);
   const outcomes = new Outcomes(db, config.maxStoredBytes);
   const audit = new SqliteAudit(db, clock);
-  const table = new SqliteTable(db, outcomes, audit);
-  const commits = new Commits(db, config.path, [outcomes, table, audit], health);
+  const running = new Running(db);
+  const table = new SqliteTable(db, running, outcomes, audit);
+  const commits = new Commits(db, config.path, [running, outcomes, table, audit], health);
   const touch = statement(db, 'UPDATE totals SET tended_at = ?');
 
   /** Reads need no lock, so they go on while writes are refused. */
@@ -43,7 +45,7 @@ export function sqliteDriver(config: StoreConfig & { type: 'sqlite' }, context: 
     recheckMs: 50,
     writes: entrySteps(table, commits.run, clock),
     audit: {
-      append: (chunk) => commits.run(() => audit.append(chunk)),
+      append: (chunk, number) => commits.run(() => audit.append(chunk, number)),
       find: (query) => read(() => audit.find(query)),
       started: () => read(() => audit.started()),
     },

@@ -7,7 +7,10 @@ const FORMAT = 1;
 const APPLICATION_ID = 0x42656c79;
 
 const SCHEMA = `
-  -- Writes that may still change: running, unknown, or without a key.
+  -- Running writes that can leave no mark, many to a row.
+  CREATE TABLE running (row INTEGER PRIMARY KEY, entries TEXT NOT NULL);
+
+  -- Other writes that may still change: unknown, or without a key.
   CREATE TABLE open_writes (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, caller TEXT, marked_from INTEGER,
     fingerprint TEXT, instance TEXT, spent_by TEXT, entry TEXT NOT NULL) WITHOUT ROWID;
   CREATE INDEX marks ON open_writes (caller, marked_from, fingerprint, instance) WHERE caller IS NOT NULL;

@@ -25,7 +25,7 @@ export class KeyIndex {
         db,
         `SELECT json_group_array(json_array(seq, value ->> 0)) FROM outcomes, json_each(entries) WHERE seq > ?`,
       ),
-      find: statement<[string | null]>(db, 'SELECT group_concat(seq) FROM keys WHERE hash = ?'),
+      find: statement<[number]>(db, 'SELECT seq FROM keys WHERE hash = ? AND seq > ? ORDER BY seq LIMIT 1'),
       insert: statement(db, 'INSERT OR IGNORE INTO keys SELECT value >> 20, ?2 + (value & 1048575) FROM json_each(?1)'),
       sweepEnd: statement<[number]>(db, 'SELECT hash FROM keys WHERE hash >= ? LIMIT 1 OFFSET ?'),
       sweep: statement(
@@ -65,8 +65,9 @@ export class KeyIndex {
   /** Newest first. */
   find(id: string): number[] {
     const hash = hashOf(id);
-    const indexed = this.#sql.find(hash)?.[0]?.split(',').map(Number) ?? [];
-    return [...(this.#recent.get(hash) ?? []), ...indexed].sort((a, b) => b - a);
+    const seqs = [...(this.#recent.get(hash) ?? [])];
+    for (let row = this.#sql.find(hash, 0); row; row = this.#sql.find(hash, row[0])) seqs.push(row[0]);
+    return seqs.sort((a, b) => b - a);
   }
 
   writeIfDue(): void {

@@ -5,18 +5,20 @@ import type { SqliteAudit } from './audit.js';
 import type { Participant } from './commits.js';
 import { statement } from './file.js';
 import type { Outcomes } from './outcomes.js';
+import type { Running } from './running.js';
 
 const parseList = (row: [string | null] | undefined): Entry[] => JSON.parse(`[${row?.[0] ?? ''}]`);
 
-/** Entries in the file. Those that may still change have a row each in `open_writes`; the rest go to `Outcomes`. */
+/** Entries in the file. A keyed write passes from `Running` to `Outcomes`; the rest have a row each in `open_writes`. */
 export class SqliteTable implements EntryTable, Participant {
-  /** The running entries that this process wrote, for as long as no other process can have changed them. */
-  readonly #running = new Map<string, Entry>();
+  /** The rows of `open_writes` that this transaction has met. Every step reads an entry before it changes it. */
+  readonly #seen = new Set<string>();
   #anyMarkable = true;
   readonly #sql;
 
   constructor(
     db: Database.Database,
+    private readonly running: Running,
     private readonly outcomes: Outcomes,
     private readonly audit: SqliteAudit,
   ) {
@@ -30,7 +32,9 @@ export class SqliteTable implements EntryTable, Participant {
       marksAndTwins: list(`SELECT entry FROM open_writes
         WHERE caller = ? AND (marked_from <= ? OR (fingerprint = ? AND instance <> ?))`),
       spentBy: list('SELECT entry FROM open_writes WHERE spent_by = ?'),
-      unknown: list(`SELECT entry FROM open_writes WHERE expires_at > ?1
+      unknown: list(`SELECT entry FROM (SELECT entry, expires_at FROM open_writes
+          UNION ALL SELECT value, (value ->> 'until') + (value ->> 'keepMs') FROM running, json_each(entries))
+        WHERE expires_at > ?1
         AND (entry ->> 'state' = 'unknown' OR (entry ->> 'state' = 'running' AND entry ->> 'until' <= ?1))
         ORDER BY entry ->> '$.audit.at' DESC LIMIT ?2`),
       sweep: statement(db, 'DELETE FROM open_writes WHERE expires_at <= ?'),
@@ -38,10 +42,12 @@ export class SqliteTable implements EntryTable, Participant {
   }
 
   get(id: string): Entry | undefined {
-    const running = this.#running.get(id);
+    const running = this.running.get(id);
     if (running) return running;
     const row = this.#sql.get(id);
-    return row ? JSON.parse(row[0]) : this.outcomes.get(id);
+    if (!row) return this.outcomes.get(id);
+    this.#seen.add(id);
+    return JSON.parse(row[0]);
   }
 
   answer(id: string): string | undefined {
@@ -49,23 +55,17 @@ export class SqliteTable implements EntryTable, Participant {
   }
 
   put(entry: Entry, answer?: string): void {
-    const { id, state, callerId = '', fingerprint, instance = '', spentBy = null } = entry;
-    const final = state === 'finished' && entry.protection === 'key';
+    const { id, state, protection } = entry;
+    const final = state === 'finished' && protection === 'key';
+    this.delete(id);
     if (final || answer !== undefined) this.outcomes.add(entry, answer);
-    if (state === 'running') this.#running.set(id, entry);
-    else this.#running.delete(id);
-    const from = markedFrom(entry);
-    if (final) this.#sql.delete(id);
-    else if (from === undefined) this.#sql.put(id, expiryOf(entry), spentBy, JSON.stringify(entry));
-    else {
-      this.#anyMarkable = true;
-      this.#sql.putMarkable(id, expiryOf(entry), callerId, from, fingerprint, instance, JSON.stringify(entry));
-    }
+    if (state === 'running' && protection !== 'mark') this.running.add(entry);
+    else if (!final) this.#putOpen(entry);
   }
 
   delete(id: string): void {
-    this.#running.delete(id);
-    this.#sql.delete(id);
+    this.running.delete(id);
+    if (this.#seen.delete(id)) this.#sql.delete(id);
   }
 
   marksAndTwins({ callerId, fingerprint }: Write, instance: string, now: number): Entry[] {
@@ -86,11 +86,21 @@ export class SqliteTable implements EntryTable, Participant {
 
   sweep(now: number): void {
     this.#sql.sweep(now);
-    this.#running.clear();
+    this.running.sweep(now);
   }
 
-  begin(foreign: boolean): void {
-    if (foreign) this.#running.clear();
+  begin(): void {
+    this.#seen.clear();
     this.#anyMarkable = this.#sql.anyMarkable() !== undefined;
+  }
+
+  #putOpen(entry: Entry): void {
+    const { id, callerId = '', fingerprint, instance = '', spentBy = null } = entry;
+    const from = markedFrom(entry);
+    if (from === undefined) this.#sql.put(id, expiryOf(entry), spentBy, JSON.stringify(entry));
+    else {
+      this.#anyMarkable = true;
+      this.#sql.putMarkable(id, expiryOf(entry), callerId, from, fingerprint, instance, JSON.stringify(entry));
+    }
   }
 }
