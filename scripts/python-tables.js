@@ -6,8 +6,10 @@ import { FROM_AERIS } from '../dist/dialects/aeris.js';
 import { AUTOCISO_FIELDS, FROM_AUTOCISO } from '../dist/dialects/autociso.js';
 import { ERROR_CLASSES } from '../dist/dialects/decode.js';
 import { FROM_REVSPIRE } from '../dist/dialects/revspire.js';
+import { HINTS, NAME_HINTS } from '../dist/dialects/wild/hints.js';
+import { SESSION_GONE } from '../dist/dialects/wild/phrases.js';
 import * as rules from '../dist/dialects/wild/rules.js';
-import { SESSION_GONE, WORDINGS } from '../dist/dialects/wild/wording.js';
+import { WORDINGS } from '../dist/dialects/wild/wording.js';
 import { CODES, TRANSIENT_STATUSES } from '../dist/errors/codes.js';
 
 export const TABLES_FILE = fileURLToPath(new URL('../python/src/mcp_belay/tables.json', import.meta.url));
@@ -28,6 +30,8 @@ const tables = {
   ...rules,
   SESSION_GONE,
   WORDINGS,
+  NAME_HINTS,
+  HINTS,
 };
 
 function portable(_key, value) {

@@ -54,8 +54,10 @@ function events(text: string): unknown[] {
 function answerIn(message: unknown): Pick<Reply, 'result' | 'error'> | undefined {
   if (!isObject(message)) return undefined;
   const { error, result } = message;
+  // Some serialisers write an error of zero values beside a result.
+  const blank = isObject(result) && !fieldsOf(error).code && !fieldsOf(error).message;
   // Google's and many other APIs' errors have a numeric `code` too, but a positive one.
-  if (isObject(error) && typeof error.code === 'number' && ('jsonrpc' in message || error.code < 0)) {
+  if (!blank && isObject(error) && typeof error.code === 'number' && ('jsonrpc' in message || error.code < 0)) {
     return { error: { ...error, code: error.code, message: asText(error.message) ?? '' } };
   }
   return isObject(result) && ('jsonrpc' in message || 'content' in result) ? { result } : undefined;

@@ -68,7 +68,7 @@ export const revspire = vendorDialect('revspire', ({ envelope }) => {
       message,
       status,
       retryable,
-      details: retryAfterMs === undefined ? details : { ...details, retryAfterMs },
+      details: { ...details, retryAfterMs },
     },
   };
 });

@@ -35,24 +35,28 @@ def sentences(text: str) -> list[str]:
 
 
 def classify(signals: Signals, http_status: int) -> Classification:
-    """A status gives the first verdict, then names and then prose each may give one or correct it."""
+    """A status gives the first verdict, then names and then prose each may give one or correct it. Hints come last."""
     prose = without_names(signals.prose)
     lower = prose.lower()
     status = http_status if http_status >= 400 else signals.status or _number_in("statusInText", lower)
+    status = status or _number_in("statusInRpcCode", str(signals.rpc_code))
     rpc_code = str(signals.rpc_code or _number_in("rpcCodeInText", lower))
     coded = _by_status(status) if status else TABLES["DOOR_RPC_CODES"].get(rpc_code)
     names, words = sentences("\n".join(signals.names)), sentences(prose)
 
     # Many APIs answer every failure with 400 and name the real one in a field.
     verdict = coded if coded and coded["code"] != "INVALID_INPUT" else _first_match(names) or coded
-    verdict = _corrected(_corrected(verdict, names), words)
-    verdict = verdict or _corrected(_first_match(words), words) or TABLES["LOOSE_RPC_CODES"].get(rpc_code)
+    verdict = _corrected(_corrected(verdict, names) or _first_match(words), words)
+    verdict = verdict or _first_said(TABLES["NAME_HINTS"], names) or _first_said(TABLES["HINTS"], names)
+    verdict = verdict or _first_said(TABLES["HINTS"], words) or TABLES["LOOSE_RPC_CODES"].get(rpc_code)
 
     told = wait_in_text(lower, signals.now) if signals.wait_ms is None else signals.wait_ms
     verdict = verdict or {"code": "TOOL_FAILED", "transient": told is not None}
     # A refusal that says when to come back is a rate limit, whatever it is called.
-    clears = status == 429 if verdict["code"] == "INSUFFICIENT_CREDIT" else verdict["code"] == "NOT_PERMITTED"
-    if clears and signals.wait_ms is not None:
+    spent = verdict["code"] == "INSUFFICIENT_CREDIT"
+    clears = status == 429 if spent else verdict["code"] in ("TOOL_FAILED", "NOT_PERMITTED")
+    soon = told is not None and told <= TABLES["LONGEST_WINDOW_MS"] if signals.retryable is None else signals.retryable
+    if (spent and soon) or (clears and signals.wait_ms is not None):
         verdict = {"code": "RATE_LIMITED"}
 
     code = verdict["code"]
@@ -70,21 +74,19 @@ def _number_in(pattern: str, text: str) -> int | None:
     return int(match[match.lastindex or 0]) if match else None
 
 
-def _says(texts: list[str], wording: Json) -> bool:
-    return any(wording_pattern(wording["pattern"]).search(sentence) for sentence in texts)
+def _first_said(wordings: list[Json], texts: list[str]) -> Json | None:
+    return next((each for each in wordings if any(map(wording_pattern(each["pattern"]).search, texts))), None)
 
 
 def _first_match(texts: list[str]) -> Json | None:
     """The earliest sentence decides, since later ones tend to guess at causes and give advice."""
-    strong = (each for sentence in texts for each in _WORDINGS if not each.get("weak") and _says([sentence], each))
-    weak = (each for each in _WORDINGS if each.get("weak") and _says(texts, each))
-    return next(strong, None) or next(weak, None)
+    return next(filter(None, (_first_said(_WORDINGS, [sentence]) for sentence in texts)), None)
 
 
 def _corrected(verdict: Json | None, texts: list[str]) -> Json | None:
+    """A wording that agrees with the verdict shields it from the corrections further down the table."""
     if verdict is None:
         return None
-    for wording in _WORDINGS:
-        if wording is verdict or (verdict["code"] in wording.get("over", ()) and _says(texts, wording)):
-            return wording
-    return verdict
+    code = verdict["code"]
+    found = _first_said([each for each in _WORDINGS if each["code"] == code or code in each.get("over", ())], texts)
+    return {**verdict, **found} if found and found["code"] == code else found or verdict

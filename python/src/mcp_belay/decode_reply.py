@@ -105,8 +105,10 @@ def _events(text: str) -> list[Any]:
 def _answer_in(value: object) -> Json | None:
     message = as_object(value)
     error, result = as_object(message.get("error")), message.get("result")
+    # Some serialisers write an error of zero values beside a result.
+    blank = isinstance(result, dict) and not error.get("code") and not error.get("message")
     # Google's and many other APIs' errors have a numeric `code` too, but a positive one.
-    if is_number(error.get("code")) and ("jsonrpc" in message or error["code"] < 0):
+    if not blank and is_number(error.get("code")) and ("jsonrpc" in message or error["code"] < 0):
         return {"error": {**error, "message": as_text(error.get("message")) or ""}}
     if isinstance(result, dict) and ("jsonrpc" in message or "content" in result):
         return {"result": result}

@@ -109,6 +109,8 @@ class Signals:
             for item in value[: BOUNDS["values"]]:
                 self.read(item, field, depth + 1)
         elif isinstance(value, dict):
+            if isinstance(value.get("code"), int) and isinstance(value.get("details"), list):
+                self.status = self.status or TABLES["GRPC_STATUSES"].get(str(value["code"]))
             for key, item in islice(value.items(), BOUNDS["values"]):
                 self.read(item, _plain(key), depth + 1)
         elif value is not None:
@@ -125,6 +127,8 @@ class Signals:
         if len(value) > 200:
             return False
         self._read_advice(field, value)
+        if value.lower() in ("true", "false"):
+            return True
         if re.fullmatch(r"-?[0-9]+", value):
             number = int(value) if PATTERNS["statusField"].search(field) else 0
             if 400 <= number <= 599:

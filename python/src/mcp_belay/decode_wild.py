@@ -23,6 +23,8 @@ def decode_wild(reply: Reply) -> BelayError:
         signals.names.insert(0, "insufficient_scope")
     elif challenge and result is not None:
         signals.status = 401
+    if "invalid_token" in challenge:
+        signals.names.append("invalid_token")
     if "expired" in challenge:
         signals.names.append("token_expired")
     if status == 403 and headers.get("x-ratelimit-remaining") == "0":
@@ -62,10 +64,13 @@ def header_signals(reply: Reply) -> Signals:
 
 def names_lost_session(reply: Reply) -> bool:
     """A tool's own "session not found" comes with HTTP 200, and must not make a client send a write again."""
-    if reply.error is None or reply.status not in (400, 404, 410):
+    if reply.error is None or reply.status not in (400, 404, 410, 503):
         return False
-    opening = sentences(without_names(reply.error["message"][: BOUNDS["head"]]))[:1]
-    return any(map(wording_pattern(TABLES["SESSION_GONE"]).search, opening))
+    opening = next(iter(sentences(without_names(reply.error["message"][: BOUNDS["head"]]))), "")
+    # A 503 that says that the session ended may have cut a running call short.
+    if reply.status == 503 and PATTERNS["ended"].search(opening):
+        return False
+    return wording_pattern(TABLES["SESSION_GONE"]).search(opening) is not None
 
 
 def _turned_away(reply: Reply) -> bool:

@@ -1,9 +1,11 @@
 import { CODES, type Code } from '../../errors/codes.js';
 import { lookUp } from '../fields.js';
-import { DOOR_RPC_CODES, LOOSE_RPC_CODES, PATTERNS, STATUSES } from './rules.js';
+import { HINTS, NAME_HINTS } from './hints.js';
+import type { Verdict, Wording } from './phrases.js';
+import { DOOR_RPC_CODES, LONGEST_WINDOW_MS, LOOSE_RPC_CODES, PATTERNS, STATUSES } from './rules.js';
 import type { Signals } from './signals.js';
 import { waitInText } from './wait.js';
-import { type Verdict, WORDINGS, type Wording } from './wording.js';
+import { WORDINGS } from './wording.js';
 
 export interface Classification {
   readonly code: Code;
@@ -23,11 +25,16 @@ export const sentences = (text: string): string[] =>
     .map((sentence) => sentence.trim())
     .filter(Boolean);
 
-/** A status gives the first verdict, then names and then prose each may give one or correct it. */
+/** A status gives the first verdict, then names and then prose each may give one or correct it. Hints come last. */
 export function classify(signals: Signals, httpStatus: number): Classification {
   const prose = withoutNames(signals.prose);
   const lower = prose.toLowerCase();
-  const status = httpStatus >= 400 ? httpStatus : (signals.status ?? statusIn(lower));
+  const status =
+    httpStatus >= 400
+      ? httpStatus
+      : (signals.status ??
+        statusIn(PATTERNS.statusInText, lower) ??
+        statusIn(PATTERNS.statusInRpcCode, String(signals.rpcCode)));
   const rpcCode = signals.rpcCode ?? Number(PATTERNS.rpcCodeInText.exec(lower)?.[1]);
   const coded = status === undefined ? lookUp(DOOR_RPC_CODES, rpcCode) : byStatus(status);
   const names = sentences(signals.names.join('\n'));
@@ -35,13 +42,16 @@ export function classify(signals: Signals, httpStatus: number): Classification {
   // Many APIs answer every failure with 400 and name the real one in a field.
   let verdict = coded && coded.code !== 'INVALID_INPUT' ? coded : (firstMatch(names) ?? coded);
   const words = sentences(prose);
-  verdict = corrected(verdict && corrected(verdict, names), words);
-  verdict ??= corrected(firstMatch(words), words) ?? lookUp(LOOSE_RPC_CODES, rpcCode);
+  verdict = corrected(corrected(verdict, names) ?? firstMatch(words), words);
+  verdict ??= firstSaid(NAME_HINTS, names) ?? firstSaid(HINTS, names) ?? firstSaid(HINTS, words);
+  verdict ??= lookUp(LOOSE_RPC_CODES, rpcCode);
 
   const told = signals.waitMs ?? waitInText(lower, signals.now);
   // A refusal that says when to come back is a rate limit, whatever it is called.
-  const clears = verdict?.code === 'INSUFFICIENT_CREDIT' ? status === 429 : verdict?.code === 'NOT_PERMITTED';
-  if (clears && signals.waitMs !== undefined) verdict = { code: 'RATE_LIMITED' };
+  const spent = verdict?.code === 'INSUFFICIENT_CREDIT';
+  const clears = spent ? status === 429 : !verdict || verdict.code === 'NOT_PERMITTED';
+  const soon = spent && (signals.retryable ?? (told !== undefined && told <= LONGEST_WINDOW_MS));
+  if (soon || (clears && signals.waitMs !== undefined)) verdict = { code: 'RATE_LIMITED' };
   verdict ??= { code: 'TOOL_FAILED', transient: told !== undefined };
 
   const { code } = verdict;
@@ -53,25 +63,27 @@ export function classify(signals: Signals, httpStatus: number): Classification {
 const byStatus = (status: number): Verdict =>
   lookUp(STATUSES, status) ?? { code: status < 500 ? 'INVALID_INPUT' : 'UPSTREAM_UNAVAILABLE' };
 
-function statusIn(text: string): number | undefined {
-  const match = PATTERNS.statusInText.exec(text);
+function statusIn(pattern: RegExp, text: string): number | undefined {
+  const match = pattern.exec(text);
   return match ? Number(match[1] ?? match[2] ?? match[3]) : undefined;
 }
 
 /** The earliest sentence decides, since later ones tend to guess at causes and give advice. */
 function firstMatch(list: readonly string[]): Wording | undefined {
   for (const sentence of list) {
-    const found = WORDINGS.find((wording) => !wording.weak && wording.pattern.test(sentence));
+    const found = firstSaid(WORDINGS, [sentence]);
     if (found) return found;
   }
-  return WORDINGS.find((wording) => wording.weak && says(list, wording));
+  return undefined;
 }
 
+/** A wording that agrees with the verdict shields it from the corrections further down the table. */
 function corrected(verdict: Verdict | undefined, list: readonly string[]): Verdict | undefined {
   if (!verdict) return undefined;
-  const applies = (wording: Wording) => wording === verdict || wording.over?.includes(verdict.code);
-  return WORDINGS.find((wording) => applies(wording) && (wording === verdict || says(list, wording))) ?? verdict;
+  const relevant = WORDINGS.filter(({ code, over }) => code === verdict.code || over?.includes(verdict.code));
+  const found = firstSaid(relevant, list);
+  return found?.code === verdict.code ? { ...verdict, ...found } : (found ?? verdict);
 }
 
-const says = (list: readonly string[], { pattern }: Wording): boolean =>
-  list.some((sentence) => pattern.test(sentence));
+const firstSaid = (wordings: readonly Wording[], list: readonly string[]): Wording | undefined =>
+  wordings.find(({ pattern }) => list.some((sentence) => pattern.test(sentence)));

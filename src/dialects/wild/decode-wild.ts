@@ -5,10 +5,10 @@ import type { Decoded } from '../dialect.js';
 import { fieldsOf, lookUp } from '../fields.js';
 import { type Reply, textsOf } from '../reply.js';
 import { classify, sentences, withoutNames } from './classify.js';
+import { SESSION_GONE } from './phrases.js';
 import { BOUNDS, DOOR_RPC_CODES, DOOR_STATUSES, PATTERNS } from './rules.js';
 import { Signals } from './signals.js';
 import { parseTime } from './wait.js';
-import { SESSION_GONE } from './wording.js';
 
 /** The failure of a server that has never heard of Belay. `retryable` says only that the condition may clear. */
 export function decodeWild(reply: Reply): Decoded {
@@ -22,6 +22,7 @@ export function decodeWild(reply: Reply): Decoded {
 
   if (challenge.includes('insufficient_scope')) signals.names.unshift('insufficient_scope');
   else if (challenge && result) signals.status = 401;
+  if (challenge.includes('invalid_token')) signals.names.push('invalid_token');
   if (challenge.includes('expired')) signals.names.push('token_expired');
   if (status === 403 && headers['x-ratelimit-remaining'] === '0') signals.names.push('rate_limited');
   if (status >= 300 && status < 400 && PATTERNS.signIn.test(headers.location ?? '')) signals.status = 401;
@@ -53,10 +54,12 @@ export function headerSignals({ headers, now }: Reply): Signals {
 }
 
 /** A tool's own "session not found" comes with HTTP 200, and must not make a client send a write again. */
-export const namesLostSession = (status: number, error: RpcError | undefined): boolean =>
-  error !== undefined &&
-  (status === 400 || status === 404 || status === 410) &&
-  SESSION_GONE.test(sentences(withoutNames(error.message.slice(0, BOUNDS.head)))[0] ?? '');
+export function namesLostSession(status: number, error: RpcError | undefined): boolean {
+  if (!error || ![400, 404, 410, 503].includes(status)) return false;
+  const opening = sentences(withoutNames(error.message.slice(0, BOUNDS.head)))[0] ?? '';
+  // A 503 that says that the session ended may have cut a running call short.
+  return SESSION_GONE.test(opening) && !(status === 503 && PATTERNS.ended.test(opening));
+}
 
 function turnedAway({ status, result, error }: Reply): boolean {
   if (result) return false;

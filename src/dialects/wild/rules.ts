@@ -1,5 +1,5 @@
 import { RPC } from '../../protocol/messages.js';
-import type { Verdict } from './wording.js';
+import type { Verdict } from './phrases.js';
 
 // Data that the Python decoder shares. Patterns keep to the syntax that both languages read alike.
 
@@ -16,6 +16,7 @@ export const STATUSES: Record<number, Verdict> = {
   412: { code: 'CONFLICT' },
   413: { code: 'REQUEST_TOO_LARGE' },
   414: { code: 'REQUEST_TOO_LARGE' },
+  420: { code: 'RATE_LIMITED' },
   421: { code: 'NOT_PERMITTED' },
   423: { code: 'CONFLICT' },
   424: { code: 'UPSTREAM_ERROR' },
@@ -23,6 +24,7 @@ export const STATUSES: Record<number, Verdict> = {
   429: { code: 'RATE_LIMITED' },
   431: { code: 'REQUEST_TOO_LARGE' },
   451: { code: 'NOT_PERMITTED' },
+  498: { code: 'AUTH_EXPIRED' },
   499: { code: 'TIMEOUT' },
   500: { code: 'INTERNAL' },
   501: { code: 'INTERNAL', transient: false },
@@ -58,6 +60,26 @@ export const LOOSE_RPC_CODES: Record<number, Verdict> = {
   '-32029': { code: 'RATE_LIMITED' },
 };
 
+/** gRPC's numbers, as its JSON form gives them, with the HTTP status that each stands for. */
+export const GRPC_STATUSES: Record<number, number> = {
+  3: 400,
+  4: 504,
+  5: 404,
+  6: 409,
+  7: 403,
+  8: 429,
+  9: 400,
+  10: 409,
+  11: 400,
+  12: 501,
+  13: 500,
+  14: 503,
+  16: 401,
+};
+
+/** An allowance that is back within this time is a rate limit. */
+export const LONGEST_WINDOW_MS = 3_600_000;
+
 /** How much of a failure is read: the characters of one text, the longest JSON in a text, and the values in all. */
 export const BOUNDS = { head: 3000, tail: 1000, json: 65_536, values: 300, depth: 10, message: 2000 };
 
@@ -76,13 +98,13 @@ export const PATTERNS = {
   nameField:
     /^(?:\w{0,12}(?:error|err|grpc|failure))?(?:code|codename|type|status|reason|kind|category|class|slug|tag|id)$|^(?:error|errno|exception)$/,
   classField: /^(?:error)?name$/,
-  statusField: /^(?:http|response|upstream|error)?(?:status|statuscode|code)$/,
+  statusField: /^(?:http|response|upstream|error|api)?(?:http)?(?:status|statuscode|code)$|^error$/,
   textField:
-    /^(?:error|err)?(?:s|messages?|msg|details?|description|summary|title|text|body)?$|^(?:reason|cause|data|statustext|response|result)$/,
+    /^(?:error|err)?(?:s|messages?|msg|details?|description|summary|title|text|body)?$|^(?:reason|cause|data|statustext|response|result|stderr|exception|(?:user|status|long|display)message)$/,
   /** These echo the request or the server's insides, so their words say nothing about the failure. */
   echoField:
     /^(?:id|args|arguments|input|params|parameters|request|config|query|schema|stack|accepts|suggestions?|examples?)$/,
-  flagField: /^(?:is|should|can)?(?:retry?able|retry|transient)$/,
+  flagField: /^(?:is|should|can)?(?:retry?able|retry(?:safe)?|safetoretry|transient|temporary)$/,
   requestIdField: /^x?(?:request|correlation)id$/,
   waitField: new RegExp(
     `^(?:x|xms|xratelimit)?(?:retry(?:after|in|delay|notbefore|at)|(?:wait|backoff|cooldown)(?=.))(?:in)?(${UNIT})?$`,
@@ -105,9 +127,12 @@ export const PATTERNS = {
 
   // Text in lower case, without URLs and names.
   statusInText: new RegExp(
-    `(?:\\b(?:http(?:/[\\d.]{1,3})?|status(?:[ _]?code)?|(?<!exit )code|error|response|returned|responded with|failed(?: with)?|got|received)|@url|(?:get|post|put|patch|delete) @name|^)[ :=(\\['"-]{0,4}${STATUS}` +
+    `(?:\\b(?:http(?:/[\\d.]{1,3})?|status(?:[ _]?code)?|(?<!exit )code|error|response|returned|responded with|failed(?: with)?|got|received)|(?:error|exception)(?=\\()|@url|(?:get|post|put|patch|delete) @name|^)[ :=(\\['"-]{0,4}${STATUS}` +
       `|(?<![\\w#.-])([45]\\d\\d)[ :(-]{1,3}(?:${REASONS})|[(\\[]([45]\\d\\d)[)\\]]`,
   ),
+  /** Servers that invent JSON-RPC codes often end them with the HTTP status that they mean, as in -32429. */
+  statusInRpcCode: /^-3\d(40[1-489]|413|429|50[234])$/,
+  ended: /\b(?:terminated|closed)\b/,
   rpcCodeInText: /\berror:? \(?(-32\d{3})\b/,
   waitInText: new RegExp(
     `\\b(?:retry(?:ing)?|again|wait|resets?|available|back ?off|come back)(?: (?:your|the|this) request)?[ _-]?(?:after|in|for|delay)?[ :=]{1,3}(?:about |at least |~)?(${DURATION})|\\bretry[ _-]?after[ :=]{1,3}(${NUMBER})(?![\\d:-])`,

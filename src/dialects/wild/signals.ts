@@ -1,6 +1,6 @@
 import { ExactNumber, isObject } from '../../protocol/json.js';
-import { tryJson } from '../fields.js';
-import { BOUNDS, PATTERNS } from './rules.js';
+import { lookUp, tryJson } from '../fields.js';
+import { BOUNDS, GRPC_STATUSES, PATTERNS } from './rules.js';
 import { parseWait } from './wait.js';
 
 const plain = (field: string): string =>
@@ -47,6 +47,8 @@ export class Signals {
     if (Array.isArray(value)) {
       for (const item of value.slice(0, BOUNDS.values)) this.read(item, field, depth + 1);
     } else if (isObject(value)) {
+      if (typeof value.code === 'number' && Array.isArray(value.details))
+        this.status ??= lookUp(GRPC_STATUSES, value.code);
       for (const key of Object.keys(value).slice(0, BOUNDS.values)) this.read(value[key], plain(key), depth + 1);
     } else if (value !== null && value !== undefined) {
       const text = value instanceof ExactNumber ? value.text : String(value);
@@ -60,6 +62,7 @@ export class Signals {
   #readField(field: string, value: string): boolean {
     if (value.length > 200) return false;
     this.#readAdvice(field, value);
+    if (/^(?:true|false)$/i.test(value)) return true;
     if (/^-?\d+$/.test(value)) {
       if (!PATTERNS.statusField.test(field)) return true;
       const number = Number(value);
