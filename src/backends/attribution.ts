@@ -46,7 +46,11 @@ export class Attribution {
     if (candidates.some(({ call }) => call.channel.client !== first.channel.client)) return undefined;
     const now = this.clock.now();
     for (const { client, callerId, at } of this.#abandoned.values()) {
-      if (client !== first.channel.client && now - at < (callerId === first.caller.id ? OTHER_CLIENT_MS : OTHER_CALLER_MS)) return undefined;
+      if (
+        client !== first.channel.client &&
+        now - at < (callerId === first.caller.id ? OTHER_CLIENT_MS : OTHER_CALLER_MS)
+      )
+        return undefined;
     }
     return candidates;
   }

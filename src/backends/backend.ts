@@ -38,11 +38,11 @@ export interface Backend {
   readonly config: ServerConfig;
   /** Whether its tools are the application's own, and know who is calling. */
   readonly local: boolean;
-  /** Resolves when the first attempt to start it has ended, well or not. */
-  readonly started: Promise<void>;
   /** Undefined until it has been reached. */
   readonly profile: Profile | undefined;
   readonly health: Health;
+  /** Resolves when the attempt to start it has ended, well or not. Makes a new attempt if one is due. */
+  reach(): Promise<unknown>;
   /** With a caller: that caller's own list, where it differs. The same array is returned until the list changes. */
   tools(callerId?: string): readonly ServedTool[] | undefined;
   /** Never rejects. */

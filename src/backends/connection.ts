@@ -13,7 +13,15 @@ import { Trigger } from '../runtime/trigger.js';
 import { Attribution } from './attribution.js';
 import type { Host } from './backend.js';
 import { Unsolicited } from './unsolicited.js';
-import { type OpenWire, type Pending, type Reply, unanswered, unreached, type Wire, type WireEvents } from './wires/wire.js';
+import {
+  type OpenWire,
+  type Pending,
+  type Reply,
+  unanswered,
+  unreached,
+  type Wire,
+  type WireEvents,
+} from './wires/wire.js';
 
 /** For Belay's own requests, of which a list of tools is the largest. */
 const OWN_LIMIT = 64 * 2 ** 20;
@@ -102,12 +110,14 @@ export class Connection implements WireEvents {
     const { id, call } = pending;
     if (!this.#pending.has(id)) return;
     if (call) this.#attribution.abandoned(id, call);
-    if (this.era === 'legacy' || !this.wire.streams) void this.notify('notifications/cancelled', { requestId: id, reason: reason.message });
+    if (this.era === 'legacy' || !this.wire.streams)
+      void this.notify('notifications/cancelled', { requestId: id, reason: reason.message });
     this.settle(pending, { failure: call ? interrupted(call).failure : reason });
     pending.hangUp?.();
   }
 
-  readonly limit = (): number => (this.#ownRequests > this.#acknowledgements.size ? Math.max(OWN_LIMIT, this.#largestLimit) : this.#largestLimit);
+  readonly limit = (): number =>
+    this.#ownRequests > this.#acknowledgements.size ? Math.max(OWN_LIMIT, this.#largestLimit) : this.#largestLimit;
 
   pending(id: unknown): Pending | undefined {
     return this.#pending.get(id);
@@ -143,8 +153,10 @@ export class Connection implements WireEvents {
       call?.deadline?.restart();
       call?.channel.progress(params as JsonObject);
     } else if (method === 'notifications/cancelled') this.#unsolicited.withdraw(params?.requestId);
-    else if (method === 'notifications/subscriptions/acknowledged') this.#acknowledgements.get(asObject(params?._meta)?.[META.subscriptionId])?.();
-    else if (method.endsWith('/list_changed') || method === 'notifications/resources/updated') this.settings.changed({ method, params });
+    else if (method === 'notifications/subscriptions/acknowledged')
+      this.#acknowledgements.get(asObject(params?._meta)?.[META.subscriptionId])?.();
+    else if (method.endsWith('/list_changed') || method === 'notifications/resources/updated')
+      this.settings.changed({ method, params });
     else if (!method.startsWith('notifications/tasks/')) this.#unsolicited.tell({ method, params }, via);
   }
 
@@ -152,7 +164,10 @@ export class Connection implements WireEvents {
     const { id, type } = skim(ends);
     const pending = via ?? (type === 'other' ? undefined : this.#pending.get(id));
     if (!pending) return this.logger.warn({ server: this.server }, 'A message over the size limit was dropped');
-    const failure = tooLarge(pending.call?.tool.policy.maxResultBytes ?? pending.limit, type === 'success' ? 'applied' : 'unknown');
+    const failure = tooLarge(
+      pending.call?.tool.policy.maxResultBytes ?? pending.limit,
+      type === 'success' ? 'applied' : 'unknown',
+    );
     this.settle(pending, { failure });
   }
 

@@ -41,5 +41,11 @@ export const defineTool = <Input extends Schema = JsonObject, Output extends Sch
 
 /** A whole MCP result, for a tool that answers with images, audio, resources or several blocks. */
 export class ToolResult {
-  constructor(readonly result: { readonly content: readonly JsonObject[]; readonly structuredContent?: unknown; readonly _meta?: JsonObject }) {}
+  constructor(
+    readonly result: {
+      readonly content: readonly JsonObject[];
+      readonly structuredContent?: unknown;
+      readonly _meta?: JsonObject;
+    },
+  ) {}
 }

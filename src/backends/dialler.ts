@@ -30,7 +30,8 @@ export class Dialler {
   /** Loads only the transport that is used. */
   static async for(source: Transport | SdkServerFactory): Promise<Dialler> {
     if (typeof source === 'function') return new Dialler([{ open: inProcessWire(source), era: 'legacy' }], false);
-    if (source.type === 'stdio') return new Dialler([{ open: (await import('./wires/stdio.js')).stdioWire(source) }], false);
+    if (source.type === 'stdio')
+      return new Dialler([{ open: (await import('./wires/stdio.js')).stdioWire(source) }], false);
     const [{ HttpEndpoint }, { StreamableHttpWire }, { httpSseWire }] = await Promise.all([
       import('./wires/http-endpoint.js'),
       import('./wires/streamable-http.js'),
@@ -51,7 +52,10 @@ export class Dialler {
       if (!('failure' in dialled)) return dialled;
       first ??= dialled;
       const { status } = dialled.failure.details;
-      const wrongWay = way === this.#worked ? dialled.failure.code === 'UPSTREAM_UNAVAILABLE' || status !== undefined : status === 400 || status === 404 || status === 405;
+      const wrongWay =
+        way === this.#worked
+          ? dialled.failure.code === 'UPSTREAM_UNAVAILABLE' || status !== undefined
+          : status === 400 || status === 404 || status === 405;
       if (!wrongWay || stop.fired) break;
     }
     return first as Dialled;

@@ -27,7 +27,8 @@ export async function handshake(connection: Connection, known: Era | undefined, 
   if (reply && 'failure' in reply) {
     const { failure } = reply;
     // Other legacy servers exit when their first request is not `initialize`.
-    if (connection.ended.fired) return { failure, tryAgainAs: failure.details.exitCode === undefined ? undefined : 'legacy' };
+    if (connection.ended.fired)
+      return { failure, tryAgainAs: failure.details.exitCode === undefined ? undefined : 'legacy' };
     if (failure.effect === 'none') return { failure };
   }
   const greeting = await initialize(connection, roots);
@@ -35,20 +36,35 @@ export async function handshake(connection: Connection, known: Era | undefined, 
   if (!reply && modernResult(await Promise.race([probe, undefined]))) {
     return { failure: unreached(connection.server, 'was slow to start'), tryAgainAs: 'modern' };
   }
-  return 'failure' in greeting && greeting.failure.details.exitCode !== undefined ? { ...greeting, tryAgainAs: 'legacy' } : greeting;
+  return 'failure' in greeting && greeting.failure.details.exitCode !== undefined
+    ? { ...greeting, tryAgainAs: 'legacy' }
+    : greeting;
 }
 
 function modernResult(reply: Reply | undefined): JsonObject | undefined {
   const result = reply && 'answer' in reply && 'result' in reply.answer ? reply.answer.result : undefined;
-  return Array.isArray(result?.supportedVersions) && result.supportedVersions.includes(MODERN_VERSION) ? result : undefined;
+  return Array.isArray(result?.supportedVersions) && result.supportedVersions.includes(MODERN_VERSION)
+    ? result
+    : undefined;
 }
 
 async function initialize(connection: Connection, roots: boolean): Promise<Greeting> {
   // Callers come later and differ, so everything that Belay can relay is declared. A question that its caller cannot take is refused.
-  const capabilities = { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: roots ? { listChanged: true } : undefined };
-  const reply = await connection.request('initialize', { protocolVersion: LEGACY_VERSIONS[0], capabilities, clientInfo: CLIENT_INFO });
+  const capabilities = {
+    elicitation: { form: {}, url: {} },
+    sampling: { tools: {} },
+    roots: roots ? { listChanged: true } : undefined,
+  };
+  const reply = await connection.request('initialize', {
+    protocolVersion: LEGACY_VERSIONS[0],
+    capabilities,
+    clientInfo: CLIENT_INFO,
+  });
   if ('failure' in reply) return reply;
-  if ('error' in reply.answer) return { failure: unreached(connection.server, `refused the handshake: ${reply.answer.error.message.slice(0, 200)}`) };
+  if ('error' in reply.answer)
+    return {
+      failure: unreached(connection.server, `refused the handshake: ${reply.answer.error.message.slice(0, 200)}`),
+    };
   const { result } = reply.answer;
   connection.wire.agreed?.(typeof result.protocolVersion === 'string' ? result.protocolVersion : LEGACY_VERSIONS[0]);
   await connection.notify('notifications/initialized');

@@ -74,7 +74,12 @@ export class Instance {
 
   /** A legacy server has one level for all callers, so it is set to the lowest that any wants. */
   wantLogs(connection: Connection, level: LogLevel): void {
-    if (connection.era === 'modern' || !this.profile?.capabilities.logging || (this.#logLevel && isAtLeast(level, this.#logLevel))) return;
+    if (
+      connection.era === 'modern' ||
+      !this.profile?.capabilities.logging ||
+      (this.#logLevel && isAtLeast(level, this.#logLevel))
+    )
+      return;
     this.#logLevel = level;
     void connection.request('logging/setLevel', { level });
   }
@@ -86,8 +91,12 @@ export class Instance {
     this.#attempt = (async () => {
       if (afterMs > 0) await delay(afterMs);
       const { name, startTimeoutMs } = this.config;
-      const cancel = systemClock.after(startTimeoutMs, () => giveUp.fire(unreached(name, `did not start within ${startTimeoutMs / 1000} s`)));
-      const opened = await this.#open(giveUp).catch((error: Error) => unreached(name, `cannot start: ${error.message}`));
+      const cancel = systemClock.after(startTimeoutMs, () =>
+        giveUp.fire(unreached(name, `did not start within ${startTimeoutMs / 1000} s`)),
+      );
+      const opened = await this.#open(giveUp).catch((error: Error) =>
+        unreached(name, `cannot start: ${error.message}`),
+      );
       cancel();
       this.#attempt = undefined;
       return 'code' in opened ? this.#wentDown(opened) : this.#cameUp(opened);
@@ -138,8 +147,13 @@ export class Instance {
 
   #wentDown(reason: Failure): Failed {
     // Whatever went wrong in a handshake, no call was sent.
-    const failure: Failure = reason.effect === 'none' ? reason : unreached(this.config.name, 'did not complete the handshake', reason.details);
-    const fault: Failed = { type: 'failure', failure, breakage: failure.code === 'UPSTREAM_UNAVAILABLE' && failure.retryable ? reason : undefined };
+    const failure: Failure =
+      reason.effect === 'none' ? reason : unreached(this.config.name, 'did not complete the handshake', reason.details);
+    const fault: Failed = {
+      type: 'failure',
+      failure,
+      breakage: failure.code === 'UPSTREAM_UNAVAILABLE' && failure.retryable ? reason : undefined,
+    };
     this.fault = fault;
     if (this.#closed) return fault;
     const { clock, logger } = this.host;
@@ -148,12 +162,15 @@ export class Instance {
     this.#nextAttemptAt = clock.now() + waitMs;
     logger.warn({ server: this.config.name, retryInMs: waitMs }, reason.message);
     // A caller's own instance comes back when that caller next needs it.
-    if (this.owner === undefined || this.subscriptions.size > 0) this.#cancelRestart = clock.after(waitMs, () => void this.#connect(0));
+    if (this.owner === undefined || this.subscriptions.size > 0)
+      this.#cancelRestart = clock.after(waitMs, () => void this.#connect(0));
     return fault;
   }
 
   readonly #changed = (notification: RpcNotification): void => {
-    const list = /^notifications\/(tools|prompts|resources)\/list_changed$/.exec(notification.method)?.[1] as ListName | undefined;
+    const list = /^notifications\/(tools|prompts|resources)\/list_changed$/.exec(notification.method)?.[1] as
+      | ListName
+      | undefined;
     if (notification.method === 'notifications/resources/updated') this.subscriptions.updated(notification);
     else if (list && list !== 'tools') this.host.listChanged(list, this.owner);
     else if (list && this.connection) void this.#readList(this.connection);
@@ -168,7 +185,9 @@ export class Instance {
       while (this.#listIsStale && !fault) {
         this.#listIsStale = false;
         const stop = new Trigger<Failure>();
-        const cancel = systemClock.after(this.config.startTimeoutMs, () => stop.fire(unreached(this.config.name, 'did not list its tools in time')));
+        const cancel = systemClock.after(this.config.startTimeoutMs, () =>
+          stop.fire(unreached(this.config.name, 'did not list its tools in time')),
+        );
         const read = await readToolList(connection, stop);
         cancel();
         if ('failure' in read) fault = read.failure;

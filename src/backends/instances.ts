@@ -21,7 +21,8 @@ export class Instances {
     this.shared = new Instance(config, dialler, host);
     this.#stopReaping = every(host.clock, Math.min(config.idleMs / 2, 30_000), () => {
       const before = host.clock.now() - config.idleMs;
-      for (const [callerId, instance] of this.#own) if (instance.idle && instance.usedAt <= before) this.#stop(callerId, instance);
+      for (const [callerId, instance] of this.#own)
+        if (instance.idle && instance.usedAt <= before) this.#stop(callerId, instance);
     });
   }
 

@@ -4,7 +4,7 @@ import { type Failure, failure } from '../errors/failure.js';
 import { normalise } from '../errors/normalise.js';
 import type { Call } from '../guards/call.js';
 import { interrupted } from '../guards/interrupted.js';
-import { failedAs, type Outcome } from '../guards/outcome.js';
+import { failedAs, type Outcome, unknownState } from '../guards/outcome.js';
 import { isObject, type JsonObject, writeJson } from '../protocol/json.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Backend } from './backend.js';
@@ -19,10 +19,12 @@ export function localBackend(config: ServerConfig, tools: ReadonlyMap<string, Lo
 
   async function run(call: Call): Promise<Outcome> {
     if (call.abort.fired) return interrupted(call);
+    if (call.params.requestState !== undefined) return unknownState();
     const { kind } = call.tool.policy;
     const tool = tools.get(call.tool.description.name) as LocalTool;
     const failed = (fault: Failure): Outcome => ({ type: 'failure', failure: failedAs(kind, fault) });
-    const log = (err: unknown, message: string) => logger.error({ requestId: call.requestId, tool: call.tool.name, err }, message);
+    const log = (err: unknown, message: string) =>
+      logger.error({ requestId: call.requestId, tool: call.tool.name, err }, message);
 
     let value: unknown;
     call.phase = 'started';
@@ -46,7 +48,7 @@ export function localBackend(config: ServerConfig, tools: ReadonlyMap<string, Lo
   return {
     config,
     local: true,
-    started: Promise.resolve(),
+    reach: async () => {},
     profile: { capabilities: { tools: {} } },
     health: { state: 'up', instances: 1, restarts: 0 },
     tools: (callerId) => (callerId === undefined ? served : undefined),
@@ -60,7 +62,8 @@ async function toResult(returned: unknown, output: ToolSchema | undefined): Prom
   let value = whole ? whole.structuredContent : returned;
   if (output) {
     const checked = await output.check(value);
-    if ('issues' in checked) throw new Error(`It does not match the output schema: ${JSON.stringify(checked.issues.slice(0, 10))}`);
+    if ('issues' in checked)
+      throw new Error(`It does not match the output schema: ${JSON.stringify(checked.issues.slice(0, 10))}`);
     value = checked.value;
   }
   if (whole) return { ...whole, structuredContent: value };

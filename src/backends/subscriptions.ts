@@ -13,7 +13,12 @@ import type { Reply } from './wires/wire.js';
 const ACKNOWLEDGEMENT_MS = 2000;
 
 /** Keeps a modern `subscriptions/listen` open until `stop`. `resumed` hears that changes may have been missed. */
-async function listen(connection: Connection, notifications: JsonObject, stop: Trigger<Failure>, resumed?: () => void): Promise<Reply | undefined> {
+async function listen(
+  connection: Connection,
+  notifications: JsonObject,
+  stop: Trigger<Failure>,
+  resumed?: () => void,
+): Promise<Reply | undefined> {
   const begun = new Promise<Reply | undefined>((resolve) => {
     let failures = 0;
     let opened = 0;
@@ -27,7 +32,10 @@ async function listen(connection: Connection, notifications: JsonObject, stop: T
     const open = async () => {
       if (stop.fired || connection.ended.fired) return;
       attempt = new Trigger();
-      const reply = await connection.request('subscriptions/listen', ownParams('modern', { notifications }), { stop: attempt, acknowledged });
+      const reply = await connection.request('subscriptions/listen', ownParams('modern', { notifications }), {
+        stop: attempt,
+        acknowledged,
+      });
       resolve(reply);
       if (opened > 0 || 'failure' in reply) connection.clock.after(backoff(failures++, 500, 30_000), open);
     };
@@ -37,10 +45,19 @@ async function listen(connection: Connection, notifications: JsonObject, stop: T
 }
 
 /** A modern server tells of changed lists only when asked. */
-export async function listenForLists(connection: Connection, capabilities: JsonObject, resumed: () => void): Promise<void> {
+export async function listenForLists(
+  connection: Connection,
+  capabilities: JsonObject,
+  resumed: () => void,
+): Promise<void> {
   const changing = ['tools', 'prompts', 'resources'].filter((list) => asObject(capabilities[list])?.listChanged);
   if (connection.era === 'legacy' || changing.length === 0) return;
-  await listen(connection, Object.fromEntries(changing.map((list) => [`${list}ListChanged`, true])), connection.ended, resumed);
+  await listen(
+    connection,
+    Object.fromEntries(changing.map((list) => [`${list}ListChanged`, true])),
+    connection.ended,
+    resumed,
+  );
 }
 
 interface Subscription {
@@ -60,12 +77,21 @@ export class Subscriptions {
 
   connected(connection: Connection): void {
     this.#connection = connection;
-    for (const [uri, subscription] of this.#byUri) subscription.begun = this.#subscribe(connection, uri, subscription.stop);
+    for (const [uri, subscription] of this.#byUri)
+      subscription.begun = this.#subscribe(connection, uri, subscription.stop);
   }
 
-  add(connection: Connection, uri: string, watcher: Watcher): { begun: Promise<Reply | undefined>; remove: () => void } {
+  add(
+    connection: Connection,
+    uri: string,
+    watcher: Watcher,
+  ): { begun: Promise<Reply | undefined>; remove: () => void } {
     const stop = new Trigger<Failure>();
-    const subscription = this.#byUri.get(uri) ?? { watchers: new Set(), stop, begun: this.#subscribe(connection, uri, stop) };
+    const subscription = this.#byUri.get(uri) ?? {
+      watchers: new Set(),
+      stop,
+      begun: this.#subscribe(connection, uri, stop),
+    };
     this.#byUri.set(uri, subscription);
     subscription.watchers.add(watcher);
     const remove = () => {

@@ -20,7 +20,9 @@ export class CallContext implements ToolContext {
   get signal(): AbortSignal {
     if (!this.#signal) {
       const controller = new AbortController();
-      this.#call.abort.on(({ code, message }) => controller.abort(new DOMException(message, code === 'TIMEOUT' ? 'TimeoutError' : 'AbortError')));
+      this.#call.abort.on(({ code, message }) =>
+        controller.abort(new DOMException(message, code === 'TIMEOUT' ? 'TimeoutError' : 'AbortError')),
+      );
       this.#signal = controller.signal;
     }
     return this.#signal;
@@ -31,4 +33,3 @@ export class CallContext implements ToolContext {
     this.#call.channel.progress({ progress, total, message });
   };
 }
-

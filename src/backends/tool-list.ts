@@ -17,7 +17,10 @@ export interface ToolList {
 }
 
 /** Reads every page of a server's tools. */
-export async function readToolList(connection: Connection, stop: Trigger<Failure>): Promise<ToolList | { failure: Failure }> {
+export async function readToolList(
+  connection: Connection,
+  stop: Trigger<Failure>,
+): Promise<ToolList | { failure: Failure }> {
   const { server, logger } = connection;
   const found = new Map<string, ToolDescription>();
   const cursors = new Set<unknown>();
@@ -33,12 +36,20 @@ export async function readToolList(connection: Connection, stop: Trigger<Failure
     const { tools, nextCursor } = reply.answer.result;
     for (const tool of Array.isArray(tools) ? tools : []) {
       if (!isObject(tool) || typeof tool.name !== 'string') logger.warn({ server }, 'A tool with no name was left out');
-      else found.set(tool.name, { ...tool, name: tool.name, inputSchema: { type: 'object', ...asObject(tool.inputSchema) } });
+      else
+        found.set(tool.name, {
+          ...tool,
+          name: tool.name,
+          inputSchema: { type: 'object', ...asObject(tool.inputSchema) },
+        });
     }
     cursor = nextCursor || undefined;
   } while (!cursors.has(cursor));
   const descriptions = [...found.values()];
-  return { tools: descriptions.map((description) => served(description, server, logger)), text: writeJson(descriptions) };
+  return {
+    tools: descriptions.map((description) => served(description, server, logger)),
+    text: writeJson(descriptions),
+  };
 }
 
 /** Compiles on first use, so that a long list starts quickly. */
@@ -48,7 +59,10 @@ function served(description: ToolDescription, server: string, logger: Logger): S
     try {
       return compileSchema(description.inputSchema);
     } catch (error) {
-      logger.warn({ server, tool: description.name, reason: (error as Error).message }, 'Its input schema does not compile, so its server must check its arguments');
+      logger.warn(
+        { server, tool: description.name, reason: (error as Error).message },
+        'Its input schema does not compile, so its server must check its arguments',
+      );
       return (value: JsonObject) => ({ value });
     }
   }

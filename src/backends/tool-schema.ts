@@ -19,7 +19,10 @@ export async function toolSchema(schema: Schema, side: 'input' | 'output'): Prom
   const standard = (schema as StandardSchemaV1)['~standard'];
   return {
     listed: await toJsonSchema(schema as StandardSchemaV1, side),
-    check: (value) => andThen(standard.validate(value), (checked) => (checked.issues ? { issues: checked.issues.map(toIssue) } : checked)),
+    check: (value) =>
+      andThen(standard.validate(value), (checked) =>
+        checked.issues ? { issues: checked.issues.map(toIssue) } : checked,
+      ),
   };
 }
 
@@ -38,7 +41,8 @@ const LENIENT: Record<string, JsonObject> = {
 async function toJsonSchema(schema: StandardSchemaV1, side: 'input' | 'output'): Promise<JsonObject | undefined> {
   const { vendor } = schema['~standard'];
   // Valibot keeps its converter in a package of its own.
-  const convertible = vendor === 'valibot' ? (await import('@valibot/to-json-schema')).toStandardJsonSchema(schema as never) : schema;
+  const convertible =
+    vendor === 'valibot' ? (await import('@valibot/to-json-schema')).toStandardJsonSchema(schema as never) : schema;
   const { jsonSchema } = convertible['~standard'] as Partial<StandardJSONSchemaV1.Props>;
   return jsonSchema?.[side]({ target: 'draft-2020-12', libraryOptions: LENIENT[vendor] });
 }

@@ -24,13 +24,17 @@ export class Unsolicited {
   /** Undefined when the upstream took its question back. */
   async answer({ id, method, params }: RpcRequest, via: Pending | undefined): Promise<Answer | undefined> {
     if (method === 'ping') return { result: {} };
-    if (!QUESTIONS.has(method) || (method === 'roots/list' && !this.roots)) return rpcError(RPC.methodNotFound, `${method} is not relayed.`);
+    if (!QUESTIONS.has(method) || (method === 'roots/list' && !this.roots))
+      return rpcError(RPC.methodNotFound, `${method} is not relayed.`);
 
     const concerned = this.#concerned(via);
     const call = concerned?.[0]?.call;
     const channel = call ? call.channel : concerned && this.#soleClient();
     if (!concerned || !channel) {
-      this.host.logger.warn({ server: this.server, method }, 'A question was refused, because nothing shows which client it is for');
+      this.host.logger.warn(
+        { server: this.server, method },
+        'A question was refused, because nothing shows which client it is for',
+      );
       return rpcError(RPC.internalError, 'The gateway cannot tell which client this request is for.');
     }
     const withdrawn = new Trigger();
@@ -39,7 +43,9 @@ export class Unsolicited {
       pending.asking++;
       pending.call?.deadline?.pause();
     }
-    const answer = await (call?.ask ? call.ask({ method, params }, withdrawn) : channel.ask({ method, params }, withdrawn));
+    const answer = await (call?.ask
+      ? call.ask({ method, params }, withdrawn)
+      : channel.ask({ method, params }, withdrawn));
     for (const pending of concerned) {
       pending.asking--;
       pending.call?.deadline?.resume();
@@ -60,7 +66,11 @@ export class Unsolicited {
   tell(notification: RpcNotification, via: Pending | undefined): void {
     const concerned = via?.call || this.attribution.caller !== null ? this.#concerned(via) : undefined;
     const channel = concerned && (concerned[0]?.call?.channel ?? this.#soleClient());
-    if (!channel) this.host.logger.debug({ server: this.server, method: notification.method }, 'A notification was for no known client');
+    if (!channel)
+      this.host.logger.debug(
+        { server: this.server, method: notification.method },
+        'A notification was for no known client',
+      );
     else if (wants(channel, notification)) channel.notify(notification);
   }
 

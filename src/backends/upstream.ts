@@ -18,7 +18,6 @@ const PATIENCE_MS = 10_000;
 /** An MCP server behind Belay: a child process, an HTTP server or an SDK server in this process. */
 export class Upstream implements Backend {
   readonly local = false;
-  readonly started: Promise<void>;
   readonly #instances: Instances;
   readonly #throttle: Throttle;
   readonly #roots: boolean;
@@ -31,7 +30,11 @@ export class Upstream implements Backend {
     this.#instances = new Instances(config, dialler, host);
     this.#throttle = new Throttle(host.clock);
     this.#roots = config.roots || host.stdio;
-    this.started = Promise.resolve(this.#instances.shared.ready()).then(() => {});
+    void this.reach();
+  }
+
+  async reach(): Promise<unknown> {
+    return this.#instances.shared.ready();
   }
 
   get profile(): Profile | undefined {
@@ -72,7 +75,8 @@ export class Upstream implements Backend {
       if (refusal) {
         const waitMs = this.#throttle.jittered(refusal.retryAfterMs);
         waitedMs += waitMs;
-        if (waitedMs > PATIENCE_MS || waitMs >= (call.deadline?.remainingMs ?? 0)) return { type: 'failure', failure: refusal };
+        if (waitedMs > PATIENCE_MS || waitMs >= (call.deadline?.remainingMs ?? 0))
+          return { type: 'failure', failure: refusal };
         await sleep(this.host.clock, waitMs, call.abort);
         continue;
       }
@@ -91,7 +95,11 @@ export class Upstream implements Backend {
         call.phase = 'waiting';
         this.#throttle.refused(reply.failure);
         continue;
-      } else if (reply.sessionLost && !sessionWasLost && (reply.failure.effect === 'none' || call.tool.policy.kind === 'read')) {
+      } else if (
+        reply.sessionLost &&
+        !sessionWasLost &&
+        (reply.failure.effect === 'none' || call.tool.policy.kind === 'read')
+      ) {
         call.phase = 'waiting';
         sessionWasLost = true;
         continue;
@@ -123,6 +131,8 @@ export class Upstream implements Backend {
   }
 
   #full(): Failed {
-    return refuse('OVERLOADED', `The server ${this.config.name} is running for as many callers as it may.`, { details: { reason: 'processes' } });
+    return refuse('OVERLOADED', `The server ${this.config.name} is running for as many callers as it may.`, {
+      details: { reason: 'processes' },
+    });
   }
 }

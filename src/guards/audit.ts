@@ -7,7 +7,14 @@ type Arrival = Pick<Call, 'requestId' | 'at' | 'caller'>;
 /** A name alone, when no tool has it. */
 type Target = Pick<Tool, 'name'> & Partial<Tool>;
 
-export function auditRecord({ requestId, at, caller }: Arrival, tool: Target, outcome: string, effect: Effect, replayed: boolean, now: number): AuditRecord {
+export function auditRecord(
+  { requestId, at, caller }: Arrival,
+  tool: Target,
+  outcome: string,
+  effect: Effect,
+  replayed: boolean,
+  now: number,
+): AuditRecord {
   return {
     requestId,
     at,

@@ -23,7 +23,10 @@ export class Breaker {
       const retryAfterMs = this.#openUntil - this.clock.now();
       const { server } = call.tool;
       if (retryAfterMs > 0) {
-        return refuse('UPSTREAM_UNAVAILABLE', `The server ${server} keeps failing, so calls to it are paused.`, { retryAfterMs, details: { server } });
+        return refuse('UPSTREAM_UNAVAILABLE', `The server ${server} keeps failing, so calls to it are paused.`, {
+          retryAfterMs,
+          details: { server },
+        });
       }
       this.#pause();
     }

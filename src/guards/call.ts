@@ -9,9 +9,6 @@ import type { Trigger } from '../runtime/trigger.js';
 import type { Deadline } from './deadline.js';
 import type { Outcome } from './outcome.js';
 
-/** How a caller left. A disconnect is a cancellation only in the modern era. */
-export type Departure = 'cancel' | 'disconnect';
-
 /** Puts a server's request (elicitation, sampling, roots) to the caller. `withdrawn` takes it back. */
 export type Ask = (question: RpcNotification, withdrawn: Trigger) => Promise<Answer>;
 
@@ -23,7 +20,10 @@ export interface Channel {
   readonly capabilities: JsonObject;
   /** Undefined when the caller wants no logs. */
   readonly logLevel: LogLevel | undefined;
-  readonly gone: Trigger<Departure>;
+  /** Fires when the caller will not get the answer. */
+  readonly gone: Trigger;
+  /** Fires after `gone` if the caller wants the work stopped. A disconnect says so only in the modern era. */
+  readonly cancelled: Trigger;
   progress(params: JsonObject): void;
   notify(notification: RpcNotification): void;
   ask: Ask;

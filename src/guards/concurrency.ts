@@ -15,7 +15,9 @@ export class Slots {
       if (call.abort.fired) return interrupted(call);
       if (this.#running < this.#limit) return this.#run(call, next);
       if (this.#queue.size >= longestQueue) {
-        return refuse('OVERLOADED', 'Too many calls are already waiting for this tool.', { details: { reason: 'queue' } });
+        return refuse('OVERLOADED', 'Too many calls are already waiting for this tool.', {
+          details: { reason: 'queue' },
+        });
       }
       return new Promise((resolve) => {
         const start = () => resolve(this.#run(call, next));

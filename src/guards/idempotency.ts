@@ -66,7 +66,9 @@ export function idempotency({ description, policy }: Tool, keyScope: string, wri
       claim = await writes.claim(write, call.left);
     } catch (error) {
       logger.warn({ requestId: call.requestId, err: error }, 'A write was refused because the store did not take it');
-      return refuse('OVERLOADED', 'The write was not run, because it could not be recorded first.', { details: { reason: 'store' } });
+      return refuse('OVERLOADED', 'The write was not run, because it could not be recorded first.', {
+        details: { reason: 'store' },
+      });
     } finally {
       call.phase = 'waiting';
     }

@@ -14,9 +14,12 @@ export function identity({ policy, description }: Tool): Guard {
       const own = call.caller[part];
       const given = call.args[argument];
       if (own === undefined || (given != null && !names(given, own))) {
-        return refuse('IDENTITY_MISMATCH', `The argument ${argument} must be the token's ${part}.`, { details: { argument } });
+        return refuse('IDENTITY_MISMATCH', `The argument ${argument} must be the token's ${part}.`, {
+          details: { argument },
+        });
       }
-      if (given == null) call.args = { ...call.args, [argument]: numeric && /^(0|[1-9]\d*)$/.test(own) ? parseJson(own) : own };
+      if (given == null)
+        call.args = { ...call.args, [argument]: numeric && /^(0|[1-9]\d*)$/.test(own) ? parseJson(own) : own };
     }
     return next(call);
   };

@@ -28,8 +28,6 @@ export interface SharedParts {
   /** Carries a tool's questions between the two eras. */
   readonly rounds: Guard;
   readonly timeout: Guard;
-  /** Lets shutdown wait for a run, or stop it. */
-  readonly running: Guard;
 }
 
 /** What belongs to one tool or to its server. */
@@ -61,9 +59,8 @@ export function toolGuards(tool: Tool, own: ToolParts, shared: SharedParts): (Gu
     takeKey(tool, own.local),
     validate(own.check),
     ...shared.custom,
-    shared.rounds,
+    own.local ? undefined : shared.rounds,
     shared.timeout,
-    shared.running,
     write ? idempotency(tool, own.keyScope, shared.store.writes, shared.logger) : undefined,
     resultSize,
     own.breaker,
@@ -78,6 +75,5 @@ export const relayGuards = (readScope: string, shared: SharedParts): Guard[] => 
   scopes([readScope]),
   shared.rounds,
   shared.timeout,
-  shared.running,
   resultSize,
 ];

@@ -43,9 +43,14 @@ export function unknownState(): Failed {
 export function failedAs(kind: Kind, met: Failure): Failure {
   const fault = withoutCallerAuth(met);
   if (kind === 'write') return fault.effect === 'none' ? fault : { ...fault, retryable: false };
-  if (fault.code === 'OUTCOME_UNKNOWN') return failure('UPSTREAM_UNAVAILABLE', fault.message, { details: fault.details });
+  if (fault.code === 'OUTCOME_UNKNOWN')
+    return failure('UPSTREAM_UNAVAILABLE', fault.message, { details: fault.details });
   return { ...fault, effect: 'none' };
 }
 
 export const effectOf = (kind: Kind | undefined, outcome: Outcome): Effect =>
-  outcome.type === 'failure' ? outcome.failure.effect : outcome.type === 'result' && kind === 'write' ? 'applied' : 'none';
+  outcome.type === 'failure'
+    ? outcome.failure.effect
+    : outcome.type === 'result' && kind === 'write'
+      ? 'applied'
+      : 'none';

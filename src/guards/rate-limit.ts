@@ -12,12 +12,17 @@ export function rateLimit({ name, policy }: Tool, globals: readonly Rate[], rate
   for (const rate of globals.toSorted((a, b) => b.limit - a.limit)) {
     named.set(`*${rate.windowMs} ${rate.per} `, { ...rate, level: 'global' });
   }
-  if (policy.rateLimit) named.set(`${JSON.stringify(name)} ${policy.rateLimit.per} `, { ...policy.rateLimit, level: 'tool' });
+  if (policy.rateLimit)
+    named.set(`${JSON.stringify(name)} ${policy.rateLimit.per} `, { ...policy.rateLimit, level: 'tool' });
   const limits = [...named].map(([prefix, rate]) => ({ prefix, ...rate }));
   if (limits.length === 0) return undefined;
 
   return (call, next) => {
-    const windows = limits.map(({ prefix, per, limit, windowMs }) => ({ id: prefix + counted(call.caller, per), limit, windowMs }));
+    const windows = limits.map(({ prefix, per, limit, windowMs }) => ({
+      id: prefix + counted(call.caller, per),
+      limit,
+      windowMs,
+    }));
     return andThen(rates.admit(windows), (refusal) => {
       if (!refusal) return next(call);
       const { level, limit, windowMs, per } = limits[refusal.index] as (typeof limits)[number];

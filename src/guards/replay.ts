@@ -8,7 +8,9 @@ const NOT_RUN_AGAIN =
 
 /** Part of the stores' format: a change here needs a new store version. */
 export const storedAnswer = (outcome: Outcome): string =>
-  writeJson(outcome.type === 'failure' ? { failure: outcome.failure, upstream: outcome.upstream } : { result: outcome.result });
+  writeJson(
+    outcome.type === 'failure' ? { failure: outcome.failure, upstream: outcome.upstream } : { result: outcome.result },
+  );
 
 /** The answer for a copy of a write that has already run. Without a key, it says how to run the write on purpose. */
 export function replay(claim: Extract<Claim, { state: 'finished' | 'unknown' }>, keyed: boolean): Outcome {
@@ -35,7 +37,10 @@ function restore({ answer, effect }: Extract<Claim, { state: 'finished' }>): Out
   }
   // A made-up success could break the tool's output schema, so a write with no answer to give is a failure that says so.
   if (effect !== 'applied') {
-    return { type: 'failure', failure: failure('TOOL_FAILED', 'This write already ran and failed. Its answer is no longer kept.') };
+    return {
+      type: 'failure',
+      failure: failure('TOOL_FAILED', 'This write already ran and failed. Its answer is no longer kept.'),
+    };
   }
   const message = 'This write was already applied and was not run again. Its answer is not available.';
   return { type: 'failure', failure: failure('CONFLICT', message, { effect, details: { state: 'applied' } }) };

@@ -8,5 +8,8 @@ export const scopes =
     if (held === 'all' || required.every((scope) => held.has(scope))) return next(call);
     const missing = required.filter((scope) => !held.has(scope));
     const details = { scope: required.join(' '), missing };
-    return { ...refuse('SCOPE_INSUFFICIENT', `The token lacks the scope ${missing.join(' and ')}.`, { details }), lacksScope: true };
+    return {
+      ...refuse('SCOPE_INSUFFICIENT', `The token lacks the scope ${missing.join(' and ')}.`, { details }),
+      lacksScope: true,
+    };
   };

@@ -39,7 +39,9 @@ export function takeKey({ description, policy }: Tool, local: boolean): Guard {
 }
 
 const invalid = (message: string) =>
-  refuse('INVALID_INPUT', `The idempotency key ${message}.`, { details: { issues: [{ path: KEY_ARGUMENT, message }] } });
+  refuse('INVALID_INPUT', `The idempotency key ${message}.`, {
+    details: { issues: [{ path: KEY_ARGUMENT, message }] },
+  });
 
 /** An upstream sees all callers as one, so their keys must not meet there. A UUID's shape suits the most schemas. */
 const upstreamKey = ({ caller, key }: Call): string =>

@@ -4,13 +4,14 @@ import { type Call, type Guard, isKeyed } from './call.js';
 import { Deadline } from './deadline.js';
 import { CANCELLED } from './interrupted.js';
 import type { Outcome } from './outcome.js';
+import type { Runs } from './runs.js';
 
-/**
- * Decides when the caller stops waiting and when the tool must stop, which differ for a write.
- * `onLate` hears how a write ended after its caller was told that it had timed out.
- */
+/** Hears how a write ended after its caller was told something else. */
+export type OnLate = (call: Call, outcome: Outcome) => void;
+
+/** Decides when the caller stops waiting and when the tool must stop, which differ for a write. */
 export const timeout =
-  (clock: Clock, onLate: (call: Call, outcome: Outcome) => void): Guard =>
+  (clock: Clock, runs: Runs, onLate: OnLate): Guard =>
   (call, next) =>
     new Promise((resolve, reject) => {
       const { kind, timeoutMs, maxTimeoutMs, graceMs } = call.tool.policy;
@@ -31,12 +32,16 @@ export const timeout =
       });
       call.deadline = deadline;
 
-      call.channel.gone.on((departure) => {
+      const { gone, cancelled } = call.channel;
+      gone.on(() => {
         call.left.fire(true);
-        if (call.phase !== 'started' || (departure === 'cancel' && !isKeyed(call))) call.abort.fire(CANCELLED);
+        if (call.phase !== 'started') call.abort.fire(CANCELLED);
+        else if (!isKeyed(call)) cancelled.on(() => call.abort.fire(CANCELLED));
       });
 
+      runs.add(call);
       const ended = () => {
+        runs.delete(call);
         deadline.end();
         cancelGrace?.();
       };

@@ -7,7 +7,11 @@ const tracer = trace.getTracer('mcp-belay');
 export const tracing: Guard = (call, next) => {
   const parent = propagation.extract(context.active(), call.meta);
   const isTool = call.method === 'tools/call';
-  const span = tracer.startSpan(isTool ? `tools/call ${call.tool.name}` : call.method, { kind: SpanKind.SERVER }, parent);
+  const span = tracer.startSpan(
+    isTool ? `tools/call ${call.tool.name}` : call.method,
+    { kind: SpanKind.SERVER },
+    parent,
+  );
   if (!span.isRecording()) return next(call);
 
   span.setAttributes({ 'mcp.method.name': call.method, 'belay.request.id': call.requestId });

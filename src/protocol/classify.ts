@@ -10,7 +10,8 @@ export const isRequestId = (id: unknown): id is RequestId =>
   typeof id === 'string' || typeof id === 'number' || id instanceof ExactNumber;
 
 /** A map key under which `1` and `"1"` differ. */
-export const idKey = (id: RequestId): string | number => (typeof id === 'string' ? `"${id}` : typeof id === 'number' ? id : id.text);
+export const idKey = (id: RequestId): string | number =>
+  typeof id === 'string' ? `"${id}` : typeof id === 'number' ? id : id.text;
 
 /** Undefined for anything that is not a JSON-RPC message. */
 export function classify(value: unknown): Message | undefined {

@@ -25,7 +25,12 @@ export function decodeHeader(value: string): string | undefined {
 
 /** The body's value that `Mcp-Name` repeats, for the methods that have one. */
 export function mirroredName(method: string, params: JsonObject | undefined): string | undefined {
-  const name = method === 'tools/call' || method === 'prompts/get' ? params?.name : method === 'resources/read' ? params?.uri : undefined;
+  const name =
+    method === 'tools/call' || method === 'prompts/get'
+      ? params?.name
+      : method === 'resources/read'
+        ? params?.uri
+        : undefined;
   return typeof name === 'string' ? name : undefined;
 }
 
@@ -39,13 +44,17 @@ export function mirroredArguments(schema: JsonObject, path: readonly string[] = 
   return Object.entries(asObject(schema.properties) ?? {}).flatMap(([name, property]) => {
     if (!isObject(property)) return [];
     const mark = property['x-mcp-header'];
-    if (typeof mark !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(mark)) return mirroredArguments(property, [...path, name]);
+    if (typeof mark !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(mark))
+      return mirroredArguments(property, [...path, name]);
     return { header: `mcp-param-${mark.toLowerCase()}`, path: [...path, name] };
   });
 }
 
 function primitiveAt(args: JsonObject, path: readonly string[]): unknown {
-  const value = path.reduce<unknown>((parent, name) => (isObject(parent) && Object.hasOwn(parent, name) ? parent[name] : undefined), args);
+  const value = path.reduce<unknown>(
+    (parent, name) => (isObject(parent) && Object.hasOwn(parent, name) ? parent[name] : undefined),
+    args,
+  );
   return typeof value === 'object' && !(value instanceof ExactNumber) ? undefined : value;
 }
 
@@ -59,7 +68,11 @@ export function argumentHeaders(mirrored: readonly MirroredArgument[], args: Jso
 }
 
 /** The first header that is missing or does not say what the body says. */
-export function mismatchedArgument(mirrored: readonly MirroredArgument[], args: JsonObject, headers: Headers): string | undefined {
+export function mismatchedArgument(
+  mirrored: readonly MirroredArgument[],
+  args: JsonObject,
+  headers: Headers,
+): string | undefined {
   return mirrored.find(({ header: name, path }) => {
     const value = primitiveAt(args, path);
     const sent = header(headers, name);

@@ -2,7 +2,7 @@
 export class Trigger<Reason = true> {
   /** Set once it has fired. */
   reason: Reason | undefined;
-  #listeners: ((reason: Reason) => void)[] | undefined;
+  #listeners: ((reason: never) => void)[] | undefined;
 
   get fired(): boolean {
     return this.reason !== undefined;
@@ -13,7 +13,7 @@ export class Trigger<Reason = true> {
     this.reason = reason;
     const listeners = this.#listeners ?? [];
     this.#listeners = undefined;
-    for (const listener of listeners) listener(reason);
+    for (const listener of listeners) listener(reason as never);
   }
 
   /** Calls `listener` when it fires, or at once if it already has. */

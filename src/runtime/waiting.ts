@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Clock } from './clock.js';
 import type { Trigger } from './trigger.js';
 
@@ -18,6 +19,13 @@ export const within = <Value>(clock: Clock, ms: number, promise: Promise<Value>)
     promise.then(resolve, reject).finally(cancel);
   });
 
+/** Waits for the promise, for at most `ms` of real time, and holds the process open meanwhile. */
+export async function patiently(ms: number, promise: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([promise, delay(ms, undefined, { signal: done.signal })]);
+  done.abort();
+}
+
 /** The promise's value, or undefined if `stop` fires first. */
 export const until = <Value>(stop: Trigger<unknown>, promise: Promise<Value>): Promise<Value | undefined> =>
   new Promise((resolve, reject) => {
@@ -26,4 +34,5 @@ export const until = <Value>(stop: Trigger<unknown>, promise: Promise<Value>): P
   });
 
 /** Doubles from `firstMs` with each failure in a row. */
-export const backoff = (failures: number, firstMs: number, longestMs: number): number => Math.min(longestMs, firstMs * 2 ** failures);
+export const backoff = (failures: number, firstMs: number, longestMs: number): number =>
+  Math.min(longestMs, firstMs * 2 ** failures);

@@ -10,7 +10,12 @@ export interface Position {
 }
 
 /** Reads server-sent events into the connection, holding no more of one than the limit. */
-export function eventStream(events: WireEvents, position: Position, via?: Pending, onOther?: (event: EventSourceMessage) => void): Sink {
+export function eventStream(
+  events: WireEvents,
+  position: Position,
+  via?: Pending,
+  onOther?: (event: EventSourceMessage) => void,
+): Sink {
   const limit = () => via?.limit ?? events.limit();
   let frameBytes = 0;
   const parser = createParser({
@@ -28,7 +33,10 @@ export function eventStream(events: WireEvents, position: Position, via?: Pendin
     if (typeof line === 'string' && frameBytes <= limit()) return parser.feed(`${line}\n`);
     parser.reset();
     frameBytes = 0;
-    events.oversize(typeof line === 'string' ? { head: '', tail: '' } : { head: line.head.replace(/^data:/, ''), tail: line.tail }, via);
+    events.oversize(
+      typeof line === 'string' ? { head: '', tail: '' } : { head: line.head.replace(/^data:/, ''), tail: line.tail },
+      via,
+    );
   });
   return {
     push: lines.push,

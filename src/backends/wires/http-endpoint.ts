@@ -15,7 +15,8 @@ export class HttpEndpoint {
   constructor(url: string, headers: Readonly<Record<string, string>>) {
     this.url = new URL(url);
     const { username, password } = this.url;
-    if (username) this.#headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
+    if (username)
+      this.#headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
     for (const [name, value] of Object.entries(headers)) this.#headers[name.toLowerCase()] = value;
   }
 
@@ -27,7 +28,8 @@ export class HttpEndpoint {
       url,
       headers: { ...this.#headers, ...request.headers },
       ended: (end) => {
-        const location = 'status' in end && (end.status === 307 || end.status === 308) && header(end.headers, 'location');
+        const location =
+          'status' in end && (end.status === 307 || end.status === 308) && header(end.headers, 'location');
         const moved = location && redirects < MOST_REDIRECTS ? URL.parse(location, url.href) : null;
         if (moved?.origin !== url.origin) return request.ended(end);
         if (url === this.url) this.url = moved;

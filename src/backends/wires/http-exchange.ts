@@ -44,7 +44,8 @@ export function exchange(dispatcher: Dispatcher, request: HttpExchange): () => v
       },
       onResponseStart(_, status, headers) {
         response = { status, headers };
-        if (status >= 200 && status < 300) stream = request.opened?.(headers, /^text\/event-stream/i.test(header(headers, 'content-type') ?? ''));
+        if (status >= 200 && status < 300)
+          stream = request.opened?.(headers, /^text\/event-stream/i.test(header(headers, 'content-type') ?? ''));
       },
       onResponseData: (_, chunk) => (stream ? stream.push(chunk) : text.add(chunk, limit)),
       onResponseEnd() {

@@ -13,7 +13,9 @@ const EXCERPT_LENGTH = 200;
 export function httpLoss(server: string, end: HttpEnd, hadSession: boolean): Reply {
   if ('error' in end) {
     const cause = end.error.code ?? end.error.name;
-    const fault = end.sent ? unanswered(server, `broke the connection (${cause})`) : unreached(server, `cannot be reached (${cause})`);
+    const fault = end.sent
+      ? unanswered(server, `broke the connection (${cause})`)
+      : unreached(server, `cannot be reached (${cause})`);
     return { failure: fault, breakage: fault };
   }
   const { status } = end;
@@ -24,14 +26,20 @@ export function httpLoss(server: string, end: HttpEnd, hadSession: boolean): Rep
   const response = { status, headers, body };
   const details = { server, status };
   if (status === 401 || status === 403) {
-    return { failure: failure('CONNECTION_EXPIRED', `The server ${server} refused Belay's credential with HTTP ${status}.`, { details }) };
+    return {
+      failure: failure('CONNECTION_EXPIRED', `The server ${server} refused Belay's credential with HTTP ${status}.`, {
+        details,
+      }),
+    };
   }
   if (status === 429) {
     const options = { retryAfterMs: decodeFailure(response)?.retryAfterMs, details: { level: 'upstream' } };
     return { failure: failure('RATE_LIMITED', `The server ${server} is limiting calls.`, options) };
   }
-  if (status === 413) return { failure: failure('REQUEST_TOO_LARGE', `The request is too large for the server ${server}.`, { details }) };
-  if (hadSession && isSessionLoss(response)) return { failure: unreached(server, 'has lost its session', details), sessionLost: true };
+  if (status === 413)
+    return { failure: failure('REQUEST_TOO_LARGE', `The request is too large for the server ${server}.`, { details }) };
+  if (hadSession && isSessionLoss(response))
+    return { failure: unreached(server, 'has lost its session', details), sessionLost: true };
 
   const excerpt = body.slice(0, EXCERPT_LENGTH);
   const unread = unanswered(server, `sent HTTP ${status} with no MCP answer`, { status, excerpt });
@@ -44,7 +52,9 @@ export function httpLoss(server: string, end: HttpEnd, hadSession: boolean): Rep
   const decoded = status >= 400 && status < 500 ? decodeFailure(response) : undefined;
   if (!decoded || decoded instanceof TransportError) return { failure: unread };
   const { code, message, retryable, retryAfterMs } = decoded;
-  return { failure: failure(code, message, { retryable, retryAfterMs, effect: 'unknown', details: { ...details, excerpt } }) };
+  return {
+    failure: failure(code, message, { retryable, retryAfterMs, effect: 'unknown', details: { ...details, excerpt } }),
+  };
 }
 
 /** A server that refuses a request outright often leaves the id out of its error. */

@@ -26,7 +26,12 @@ export const stdioWire =
   (events) => {
     const { server, logger } = events;
     const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-    const child = spawn(command, args, { cwd, env: { ...inherited, ...env }, detached: OWN_GROUP, windowsHide: true }) as ChildProcessWithoutNullStreams;
+    const child = spawn(command, args, {
+      cwd,
+      env: { ...inherited, ...env },
+      detached: OWN_GROUP,
+      windowsHide: true,
+    }) as ChildProcessWithoutNullStreams;
     const stop = superviseGroup(child);
     const log = (stream: string, line: string | Oversize) =>
       logger.info({ server, stream }, typeof line === 'string' ? line.slice(0, LONGEST_LOG_LINE) : line.head);
@@ -37,14 +42,21 @@ export const stdioWire =
     }
     const endSoon = () => setTimeout(() => setImmediate(ended), LAST_WORDS_MS).unref();
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
-      const reason = code === 'ENOENT' ? `cannot start: the command ${command} or its folder was not found` : `cannot start ${command} (${code})`;
+      const reason =
+        code === 'ENOENT'
+          ? `cannot start: the command ${command} or its folder was not found`
+          : `cannot start ${command} (${code})`;
       events.closed(reason, {}, code === 'ENOENT' || code === 'EACCES');
     });
     child.on('close', ended).on('exit', endSoon);
     child.stdout.on('end', endSoon);
     child.stdin.on('error', endSoon);
 
-    readLines(child.stderr, () => LONGEST_LOG_LINE, (line) => log('stderr', line));
+    readLines(
+      child.stderr,
+      () => LONGEST_LOG_LINE,
+      (line) => log('stderr', line),
+    );
     readLines(child.stdout, events.limit, (line, bytes) => {
       if (typeof line !== 'string') return events.oversize(line);
       if (readMessage(events, line, bytes)) return;
@@ -57,7 +69,11 @@ export const stdioWire =
     return {
       send(message, pending) {
         if (!pending || child.stdin.writableLength < MOST_UNREAD_BYTES) return write(writeJson(message));
-        events.settle(pending, { failure: failure('OVERLOADED', `The server ${server} is not reading its requests.`, { details: { reason: 'queue' } }) });
+        events.settle(pending, {
+          failure: failure('OVERLOADED', `The server ${server} is not reading its requests.`, {
+            details: { reason: 'queue' },
+          }),
+        });
       },
       close: stop,
     };

@@ -65,7 +65,10 @@ export class StreamableHttpWire implements Wire {
     if (this.#session && position.lastEventId !== resumedFrom) return this.#resume(pending, position);
 
     // The request that failed here was only the attempt to resume, which says nothing about the tool.
-    const reply = resumedFrom === undefined ? httpLoss(events.server, end, this.#session !== undefined) : { failure: unanswered(events.server, 'ended its stream without an answer') };
+    const reply =
+      resumedFrom === undefined
+        ? httpLoss(events.server, end, this.#session !== undefined)
+        : { failure: unanswered(events.server, 'ended its stream without an answer') };
     if ('failure' in reply && (reply.sessionLost || ('error' in end && !end.sent))) {
       this.#spent = true;
       events.spent();
@@ -116,7 +119,8 @@ export class StreamableHttpWire implements Wire {
           if (this.#closed) return;
           if ('error' in end ? !end.sent : worked && (end.status === 400 || end.status === 404)) return events.spent();
           // The stream is optional, and servers refuse it in many ways.
-          if ('status' in end && end.body !== undefined && end.status < 500 && end.status !== 409 && end.status !== 429) return;
+          if ('status' in end && end.body !== undefined && end.status < 500 && end.status !== 409 && end.status !== 429)
+            return;
           this.#stopListening = events.clock.after(backoff(failures++, 500, 30_000), open);
         };
         const open = () => {
@@ -133,7 +137,12 @@ export class StreamableHttpWire implements Wire {
     if (!this.#session || this.#spent) return;
     let abandon = () => {};
     const deleted = new Promise((ended) => {
-      abandon = this.endpoint.request({ method: 'DELETE', headers: this.#headers('application/json'), limit: 0, ended });
+      abandon = this.endpoint.request({
+        method: 'DELETE',
+        headers: this.#headers('application/json'),
+        limit: 0,
+        ended,
+      });
     });
     if (!(await within(systemClock, COURTESY_MS, deleted))) abandon();
   }

@@ -1,0 +1,31 @@
+import type { Failure } from '../errors/failure.js';
+import { InFlight } from '../runtime/in-flight.js';
+import type { Call } from './call.js';
+
+/** The calls whose runs have not ended, which a write's may not have when its caller is answered. */
+export class Runs {
+  readonly #calls = new Set<Call>();
+  readonly #inFlight = new InFlight();
+
+  add(call: Call): void {
+    this.#calls.add(call);
+    this.#inFlight.enter();
+  }
+
+  delete(call: Call): void {
+    this.#calls.delete(call);
+    this.#inFlight.leave();
+  }
+
+  anyArrivedBy(time: number): boolean {
+    return [...this.#calls].some(({ at }) => at <= time);
+  }
+
+  idle(): Promise<void> {
+    return this.#inFlight.idle();
+  }
+
+  abort(reason: Failure): void {
+    for (const call of this.#calls) call.abort.fire(reason);
+  }
+}
