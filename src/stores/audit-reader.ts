@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { decodeRows, matches, termsFor } from './audit-chunk.js';
 import type { AuditSteps } from './driver.js';
 import type { Audit, AuditFilter, AuditPage, AuditRecord } from './store.js';
@@ -60,6 +61,8 @@ export async function readPage(steps: AuditSteps, filter: AuditFilter, page: Pag
         if (matches(record, filter) && !take(record, { seq, index })) return false;
       }
       from = seq + (forward ? 1 : -1);
+      // A search may read every chunk, and calls must not wait for it.
+      await nextTurn();
     }
   }
 

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -33,16 +33,19 @@ async function until(condition) {
 }
 
 /** Starts a real server on loopback, with the settings that Belay asks for unless `settings` says otherwise. */
-export async function startRedis(settings = {}) {
+export async function startRedis({ tls, ...settings } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'belay-redis-'));
   const port = await freePort();
-  const all = { port, dir, bind: '127.0.0.1', save: '', appendonly: 'yes', appendfsync: 'always', ...settings };
+  const listening = tls ? { port: 0, 'tls-port': port, 'tls-auth-clients': 'no' } : { port };
+  const files = tls && { 'tls-cert-file': tls.cert, 'tls-key-file': tls.key, 'tls-ca-cert-file': tls.cert };
+  const safe = { save: '', appendonly: 'yes', appendfsync: 'always' };
+  const all = { dir, bind: '127.0.0.1', ...listening, ...files, ...safe, ...settings };
+  const cli = ['-p', port, ...(tls ? ['--tls', '--cacert', tls.cert] : [])];
   const args = Object.entries(all).flatMap(([name, value]) => [`--${name}`, ...[value].flat().map(String)]);
   const redis = {
     port,
-    url: `redis://127.0.0.1:${port}`,
-    cli: async (...command) =>
-      (await promisify(execFile)('redis-cli', ['-p', port, ...command].map(String))).stdout.trim(),
+    url: `${tls ? 'rediss' : 'redis'}://127.0.0.1:${port}`,
+    cli: async (...command) => (await promisify(execFile)('redis-cli', [...cli, ...command].map(String))).stdout.trim(),
     start() {
       redis.child = spawn(REDIS_SERVER, args, { stdio: ['ignore', 'pipe', 'inherit'] });
       redis.exited = once(redis.child, 'exit');
@@ -91,4 +94,37 @@ export async function startCluster({ replicas = 0, ...settings } = {}) {
     await until(async () => !(await node.cli('info', 'replication')).includes('master_link_status:down'));
   }
   return { nodes, url: nodes[0].url, stop: () => Promise.all(nodes.map((node) => node.stop())) };
+}
+
+/** A network path to a local port. While it is muted, commands still arrive and their replies are lost. */
+export async function startRelay(port) {
+  const sockets = new Set();
+  let muted = false;
+  const server = createServer({ noDelay: true }, (client) => {
+    const redis = connect({ port, host: '127.0.0.1', noDelay: true });
+    client.pipe(redis).on('data', (reply) => muted || client.write(reply));
+    sockets.add(client);
+    const end = () => {
+      sockets.delete(client);
+      client.destroy();
+      redis.destroy();
+    };
+    for (const socket of [client, redis]) socket.on('error', end).on('close', end);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const restore = () => {
+    muted = false;
+    for (const socket of sockets) socket.destroy();
+  };
+  return {
+    url: `redis://127.0.0.1:${server.address().port}`,
+    mute() {
+      muted = true;
+    },
+    restore,
+    stop() {
+      restore();
+      server.close();
+    },
+  };
 }

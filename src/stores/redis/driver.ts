@@ -17,7 +17,7 @@ export async function redisDriver(config: RedisConfig, context: DriverContext): 
     const client = await connect(config);
     clients.push(client);
     const link = new Link(client, config, context);
-    const durable = !context.mustExist && (await checkSafety(link, config, context.logger));
+    const durable = !context.mustExist && (await checkSafety(client, link, config, context.logger));
     await link.runAlone('listUnknown', 0);
 
     const subscriber = await ready((client as { duplicate(): Client }).duplicate());

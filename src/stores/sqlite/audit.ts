@@ -12,7 +12,7 @@ import {
 import { ORPHAN_MS } from '../driver.js';
 import type { AuditRecord } from '../store.js';
 import type { Participant } from './commits.js';
-import { statement } from './file.js';
+import { statement, textQuery } from './file.js';
 
 /** As many as a filter has fields that give a term. */
 const TERMS = 7;
@@ -35,9 +35,9 @@ export class SqliteAudit implements Participant {
     private readonly clock: Clock,
   ) {
     const find = (from: string) =>
-      statement<[number, string]>(
+      statement<[number]>(
         db,
-        `SELECT seq, (SELECT rows FROM audit_rows WHERE seq = audit.seq) FROM audit
+        `SELECT seq FROM audit
          WHERE last_at >= ? AND first_at <= ? ${'AND instr(CAST(terms AS BLOB), CAST(? AS BLOB)) '.repeat(TERMS)}
          AND ${from} LIMIT 1`,
       );
@@ -45,16 +45,17 @@ export class SqliteAudit implements Participant {
     this.#sql = {
       oldest: find('seq >= ? ORDER BY seq'),
       newest: find('seq <= ? ORDER BY seq DESC'),
-      openChunk: statement<[number, string]>(
+      openChunk: statement<[number]>(
         db,
-        `SELECT seq, rows FROM audit JOIN audit_rows USING (seq)
+        `SELECT seq FROM audit
          WHERE seq = (SELECT max(seq) FROM audit) AND count < ${OPEN_CHUNK.count} AND first_at > ? - ${OPEN_CHUNK.ms}`,
       ),
+      rows: textQuery(db, 'SELECT rows FROM audit_rows WHERE seq = ?'),
       putTerms: statement(db, 'INSERT OR REPLACE INTO audit VALUES (?, ?, ?, ?, ?)'),
       putRows: statement(db, 'INSERT OR REPLACE INTO audit_rows VALUES (last_insert_rowid(), ?)'),
       sweepRows: statement(db, `DELETE FROM audit_rows WHERE seq IN (${expired})`),
       sweepTerms: statement(db, `DELETE FROM audit WHERE seq IN (${expired})`),
-      started: statement<[string | null]>(db, 'SELECT group_concat(rows) FROM started WHERE seen_at < ?'),
+      started: textQuery(db, 'SELECT group_concat(rows) FROM started WHERE seen_at < ?'),
       addStarted: statement(db, 'INSERT INTO started VALUES (?, ?, ?)'),
       dropStarted: statement(db, 'DELETE FROM started WHERE instance = ?'),
       dropOrphans: statement(db, 'DELETE FROM started WHERE seen_at < ?'),
@@ -77,11 +78,11 @@ export class SqliteAudit implements Participant {
   find({ from, order, terms, since, until }: ChunkQuery): StoredChunk | undefined {
     const padded = Array.from({ length: TERMS }, (_, index) => terms[index] ?? '\n');
     const row = this.#sql[order](since, until, ...padded, from);
-    return row && { seq: row[0], rows: row[1] };
+    return row && { seq: row[0], rows: this.#sql.rows(row[0]) ?? '' };
   }
 
   started(seenBefore = Number.MAX_SAFE_INTEGER): AuditRecord[] {
-    return decodeRows(this.#sql.started(seenBefore)?.[0] ?? '');
+    return decodeRows(this.#sql.started(seenBefore) ?? '');
   }
 
   sweep(retentionMs: number): void {
@@ -116,7 +117,8 @@ export class SqliteAudit implements Participant {
 
   #store(chunk: AuditChunk): void {
     const open = chunk.count < OPEN_CHUNK.count ? this.#sql.openChunk(chunk.lastAt) : undefined;
-    const { firstAt, lastAt, count, terms, rows } = open ? encodeChunk(decodeRows(`${open[1]},${chunk.rows}`)) : chunk;
+    const joined = open && encodeChunk(decodeRows(`${this.#sql.rows(open[0])},${chunk.rows}`));
+    const { firstAt, lastAt, count, terms, rows } = joined ?? chunk;
     this.#sql.putTerms(open?.[0] ?? null, firstAt, lastAt, count, terms);
     this.#sql.putRows(rows);
   }

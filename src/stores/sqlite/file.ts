@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'libsql';
@@ -34,7 +35,7 @@ const SCHEMA = `
 const ADVICE: Record<string, string> = {
   BUSY: 'is locked by another process',
   FULL: 'cannot grow: the disk is full',
-  IOERR: 'cannot be read or written: the disk may be full or failing',
+  IOERR: 'cannot be read or written: the disk may be full or failing, or the file cut short',
   CORRUPT: 'is damaged. Restore it, or move it away to start with no keys',
   NOTADB: 'is damaged or is not a SQLite file. Restore it, or move it away to start with no keys',
 };
@@ -44,8 +45,11 @@ export const codeOf = (error: unknown): string | undefined =>
   /^SQLITE_([A-Z]+)/.exec(String((error as { code?: unknown }).code))?.[1];
 
 export function explain(path: string, cause: unknown): Error {
-  const advice = ADVICE[codeOf(cause) ?? ''] ?? 'cannot be used';
-  return new Error(`The store ${path} ${advice} (${(cause as Error).message}).`, { cause });
+  const { message } = cause as Error;
+  // A parser's message quotes the text, which may be a user's.
+  if (cause instanceof SyntaxError || message === 'malformed JSON')
+    return new Error(`The store ${path} ${ADVICE.CORRUPT}.`);
+  return new Error(`The store ${path} ${ADVICE[codeOf(cause) ?? ''] ?? 'cannot be used'} (${message}).`, { cause });
 }
 
 /** Opens the file, and creates it if need be. */
@@ -93,8 +97,8 @@ function create(db: Database.Database, path: string): void {
 }
 
 /**
- * Prepares a statement that gives at most one row, as an array. Lists come back as JSON: libsql holds native memory
- * for every `all()` until a full garbage collection.
+ * Prepares a statement that gives at most one row, as an array. Lists come back as JSON, through `textQuery`:
+ * libsql holds native memory for every `all()` until a full garbage collection.
  */
 export function statement<Row extends unknown[] = []>(db: Database.Database, sql: string) {
   const prepare = () => {
@@ -111,5 +115,16 @@ export function statement<Row extends unknown[] = []>(db: Database.Database, sql
       prepared = undefined;
       throw error;
     }
+  };
+}
+
+/** Prepares a query for one text. It is read as bytes, since libsql aborts the process on text that is not UTF-8. */
+export function textQuery(db: Database.Database, sql: string) {
+  const query = statement<[Uint8Array | null]>(db, `WITH found(text) AS (${sql}) SELECT CAST(text AS BLOB) FROM found`);
+  return (...values: Parameters<typeof query>): string | undefined => {
+    const bytes = query(...values)?.[0];
+    if (!bytes) return undefined;
+    if (!isUtf8(bytes)) throw new SyntaxError('not UTF-8');
+    return Buffer.from(bytes).toString();
   };
 }

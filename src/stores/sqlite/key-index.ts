@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type Database from 'libsql';
-import { statement } from './file.js';
+import { statement, textQuery } from './file.js';
 
 /** How many keys gather in memory before they are written to the index. */
 const RECENT_KEYS = 32_768;
@@ -21,7 +21,7 @@ export class KeyIndex {
   constructor(db: Database.Database) {
     this.#sql = {
       totals: statement<[number, number, number]>(db, 'SELECT last_seq, indexed_seq, swept_hash FROM totals'),
-      since: statement<[string]>(
+      since: textQuery(
         db,
         `SELECT json_group_array(json_array(seq, value ->> 0)) FROM outcomes, json_each(entries) WHERE seq > ?`,
       ),
@@ -46,7 +46,7 @@ export class KeyIndex {
     const [lastSeq = 0, indexedSeq = 0] = this.#sql.totals() ?? [];
     if (indexedSeq !== this.#indexedSeq) this.#restart(indexedSeq);
     if (lastSeq === this.#lastSeq) return;
-    for (const [seq, id] of JSON.parse(this.#sql.since(this.#lastSeq)?.[0] ?? '[]')) this.add(id, seq);
+    for (const [seq, id] of JSON.parse(this.#sql.since(this.#lastSeq) ?? '[]')) this.add(id, seq);
     this.#lastSeq = lastSeq;
   }
 

@@ -1,15 +1,16 @@
+import { crc32 } from 'node:zlib';
 import type Database from 'libsql';
 import type { Effect } from '../../errors/codes.js';
 import { type Entry, expiryOf } from '../entry.js';
 import type { Participant } from './commits.js';
-import { statement } from './file.js';
+import { statement, textQuery } from './file.js';
 import { KeyIndex } from './key-index.js';
 
 /** A row is closed at either size, so that one replay reads little and eviction drops little. */
 const ROW = { entries: 64, bytes: 32_768 };
 const SWEEP_ROWS = 2000;
 
-/** The last two are where its answer lies in the row's text, in bytes. */
+/** The last three are where its answer lies in the row's text, in bytes, and the answer's checksum. */
 type Stored = [
   id: string,
   owner: string,
@@ -19,6 +20,7 @@ type Stored = [
   keepMs: number,
   from?: number,
   bytes?: number,
+  checksum?: number,
 ];
 
 /** Finished writes and their answers. Those of one commit share a row, which is never changed. */
@@ -37,7 +39,7 @@ export class Outcomes implements Participant {
     this.#index = new KeyIndex(db);
     const expired = `SELECT seq FROM outcomes WHERE expires_at <= ? ORDER BY expires_at LIMIT ${SWEEP_ROWS}`;
     this.#sql = {
-      entries: statement<[string]>(db, 'SELECT entries FROM outcomes WHERE seq = ?'),
+      entries: textQuery(db, 'SELECT entries FROM outcomes WHERE seq = ?'),
       texts: statement<[Uint8Array]>(db, 'SELECT substr(CAST(texts AS BLOB), ? + 1, ?) FROM answers WHERE seq = ?'),
       addEntries: statement(db, 'INSERT INTO outcomes VALUES (?, ?, ?)'),
       addTexts: statement(db, 'INSERT INTO answers VALUES (?, ?, ?)'),
@@ -60,11 +62,13 @@ export class Outcomes implements Participant {
 
   answer(id: string): string | undefined {
     const [stored, seq] = this.#find(id) ?? [];
-    const [, , , , , , from, bytes = 0] = stored ?? [];
+    const [, , , , , , from, bytes = 0, checksum] = stored ?? [];
     if (from === undefined) return undefined;
     if (seq === undefined) return Buffer.from(this.#texts).toString('utf8', from, from + bytes);
     const row = this.#sql.texts(from, bytes, seq);
-    return row && Buffer.from(row[0] ?? '').toString();
+    const text = row && Buffer.from(row[0] ?? '');
+    // SQLite does not notice damage inside a long value. A damaged answer counts as evicted.
+    return text && crc32(text) === checksum ? text.toString() : undefined;
   }
 
   add(entry: Entry, answer: string | undefined): void {
@@ -74,7 +78,7 @@ export class Outcomes implements Participant {
     const { id, owner, fingerprint, effect, until, keepMs } = entry;
     const stored: Stored = [id, owner, fingerprint, effect, until, keepMs];
     if (answer !== undefined && bytes <= this.maxStoredBytes) {
-      stored.push(this.#bytes, bytes);
+      stored.push(this.#bytes, bytes, crc32(answer));
       this.#texts += answer;
       this.#bytes += bytes;
     }
@@ -109,7 +113,7 @@ export class Outcomes implements Participant {
     const gathered = this.#entries.findLast(isKey);
     if (gathered) return [gathered];
     for (const seq of this.#index.find(id)) {
-      const stored = (JSON.parse(this.#sql.entries(seq)?.[0] ?? '[]') as Stored[]).findLast(isKey);
+      const stored = (JSON.parse(this.#sql.entries(seq) ?? '[]') as Stored[]).findLast(isKey);
       if (stored) return [stored, seq];
     }
     return undefined;

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import type Database from 'libsql';
 import { type Entry, expiryOf } from '../entry.js';
 import type { Participant } from './commits.js';
-import { statement } from './file.js';
+import { statement, textQuery } from './file.js';
 
 const ROW_ENTRIES = 32;
 
@@ -29,8 +29,8 @@ export class Running implements Participant {
 
   constructor(db: Database.Database) {
     this.#sql = {
-      rows: statement<[string]>(db, 'SELECT json_group_array(row) FROM running'),
-      entries: statement<[string]>(db, 'SELECT entries FROM running WHERE row = ?'),
+      rows: textQuery(db, 'SELECT json_group_array(row) FROM running'),
+      entries: textQuery(db, 'SELECT entries FROM running WHERE row = ?'),
       add: statement(db, 'INSERT INTO running VALUES (?, ?)'),
       delete: statement(db, 'DELETE FROM running WHERE row = ?'),
     };
@@ -61,14 +61,14 @@ export class Running implements Participant {
 
   begin(foreign: boolean): void {
     if (!foreign) return;
-    const stored = new Set<number>(JSON.parse(this.#sql.rows()?.[0] ?? '[]'));
+    const stored = new Set<number>(JSON.parse(this.#sql.rows() ?? '[]'));
     for (const [row, members] of this.#rows) {
       if (stored.delete(row)) continue;
       this.#rows.delete(row);
       for (const { entry } of members) this.#byId.delete(entry.id);
     }
     for (const row of stored) {
-      const members = (JSON.parse(this.#sql.entries(row)?.[0] ?? '[]') as Entry[]).map(hold);
+      const members = (JSON.parse(this.#sql.entries(row) ?? '[]') as Entry[]).map(hold);
       for (const held of members) this.#byId.set(held.entry.id, held);
       this.#place(row, members);
     }

@@ -3,11 +3,11 @@ import { type Entry, type EntryTable, expiryOf, markedFrom } from '../entry.js';
 import type { AuditRecord, Write } from '../store.js';
 import type { SqliteAudit } from './audit.js';
 import type { Participant } from './commits.js';
-import { statement } from './file.js';
+import { statement, textQuery } from './file.js';
 import type { Outcomes } from './outcomes.js';
 import type { Running } from './running.js';
 
-const parseList = (row: [string | null] | undefined): Entry[] => JSON.parse(`[${row?.[0] ?? ''}]`);
+const parseList = (entries = ''): Entry[] => JSON.parse(`[${entries}]`);
 
 /** Entries in the file. A keyed write passes from `Running` to `Outcomes`; the rest have a row each in `open_writes`. */
 export class SqliteTable implements EntryTable, Participant {
@@ -22,9 +22,9 @@ export class SqliteTable implements EntryTable, Participant {
     private readonly outcomes: Outcomes,
     private readonly audit: SqliteAudit,
   ) {
-    const list = (sql: string) => statement<[string | null]>(db, `SELECT group_concat(entry) FROM (${sql})`);
+    const list = (sql: string) => textQuery(db, `SELECT group_concat(entry) FROM (${sql})`);
     this.#sql = {
-      get: statement<[string]>(db, 'SELECT entry FROM open_writes WHERE id = ?'),
+      get: textQuery(db, 'SELECT entry FROM open_writes WHERE id = ?'),
       put: statement(db, 'INSERT OR REPLACE INTO open_writes (id, expires_at, spent_by, entry) VALUES (?, ?, ?, ?)'),
       putMarkable: statement(db, 'INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?, ?, ?, NULL, ?)'),
       delete: statement(db, 'DELETE FROM open_writes WHERE id = ?'),
@@ -47,7 +47,7 @@ export class SqliteTable implements EntryTable, Participant {
     const row = this.#sql.get(id);
     if (!row) return this.outcomes.get(id);
     this.#seen.add(id);
-    return JSON.parse(row[0]);
+    return JSON.parse(row);
   }
 
   answer(id: string): string | undefined {
