@@ -2,16 +2,15 @@ import type { Call } from '../guards/call.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Pending } from './wires/wire.js';
 
-/** How long a cancelled call is thought able to speak, as far as another caller, or another client of its own, goes. */
-const OTHER_CALLER_MS = 60_000;
-const OTHER_CLIENT_MS = 5000;
+/** How long a cancelled call is thought able to speak. */
+const ECHO_MS = 60_000;
 const MOST_ABANDONED = 1000;
 
 /** Works out whom a message concerns when its wire does not say. In doubt, the answer is nobody. */
 export class Attribution {
   /** The one caller that has used this connection. Null once there have been several. */
   caller: string | undefined | null;
-  readonly #abandoned = new Map<unknown, { client: object; callerId: string; at: number }>();
+  readonly #abandoned = new Map<unknown, { callerId: string; at: number }>();
 
   constructor(
     private readonly clock: Clock,
@@ -25,9 +24,9 @@ export class Attribution {
   }
 
   /** A server may ignore a cancellation, and go on to ask or log for that call. */
-  abandoned(id: number, { channel, caller }: Call): void {
+  abandoned(id: number, { caller }: Call): void {
     if (this.#abandoned.size >= MOST_ABANDONED) this.#abandoned.delete(this.#abandoned.keys().next().value);
-    this.#abandoned.set(id, { client: channel.client, callerId: caller.id, at: this.clock.now() });
+    this.#abandoned.set(id, { callerId: caller.id, at: this.clock.now() });
   }
 
   answered(id: unknown): void {
@@ -45,12 +44,8 @@ export class Attribution {
     if (calls.some(({ call }) => call.caller.id !== first.caller.id)) return undefined;
     if (candidates.some(({ call }) => call.channel.client !== first.channel.client)) return undefined;
     const now = this.clock.now();
-    for (const { client, callerId, at } of this.#abandoned.values()) {
-      if (
-        client !== first.channel.client &&
-        now - at < (callerId === first.caller.id ? OTHER_CLIENT_MS : OTHER_CALLER_MS)
-      )
-        return undefined;
+    for (const { callerId, at } of this.#abandoned.values()) {
+      if (callerId !== first.caller.id && now - at < ECHO_MS) return undefined;
     }
     return candidates;
   }

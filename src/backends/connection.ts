@@ -163,7 +163,10 @@ export class Connection implements WireEvents {
   oversize(ends: Oversize, via?: Pending): void {
     const { id, type } = skim(ends);
     const pending = via ?? (type === 'other' ? undefined : this.#pending.get(id));
-    if (!pending) return this.logger.warn({ server: this.server }, 'A message over the size limit was dropped');
+    if (!pending) {
+      this.logger.warn({ server: this.server }, 'A message over the size limit was dropped');
+      return;
+    }
     const failure = tooLarge(
       pending.call?.tool.policy.maxResultBytes ?? pending.limit,
       type === 'success' ? 'applied' : 'unknown',

@@ -62,7 +62,10 @@ export class StreamableHttpWire implements Wire {
       else events.oversize(end.body, pending);
     }
     if (!events.pending(pending.id)) return;
-    if (this.#session && position.lastEventId !== resumedFrom) return this.#resume(pending, position);
+    if (this.#session && position.lastEventId !== resumedFrom) {
+      this.#resume(pending, position);
+      return;
+    }
 
     // The request that failed here was only the attempt to resume, which says nothing about the tool.
     const reply =
