@@ -1,4 +1,5 @@
 // A small advertising server that follows Aeris's public page. It is not Aeris's product.
+import { once } from 'node:events';
 import { BelayError, defineTool } from 'mcp-belay';
 import { z } from 'zod';
 import { runIfMain, serveExample } from '../vendor-example.js';
@@ -7,8 +8,13 @@ const CONNECTION_MS = 60 * 60_000;
 const CLICKS_A_CREDIT = 4;
 const Campaign = z.object({ id: z.string(), status: z.enum(['running', 'paused']), budget: z.number() });
 
-/** Stands in for `fetch` to a partner's API. */
-const demoPartner = async () => Response.json({ clicks: 120 });
+/** Stands in for `fetch` to a partner's API, which can be asked to misbehave. */
+async function demoPartner({ simulate, signal }) {
+  if (simulate === 'outage') return new Response(null, { status: 503 });
+  if (simulate === 'garbage') return new Response('<html>');
+  if (simulate === 'silence') await once(signal, 'abort');
+  return Response.json({ clicks: 120 });
+}
 
 export function start({ partner = demoPartner, ...options } = {}) {
   const now = () => (options.clock ?? Date).now();
@@ -53,12 +59,12 @@ export function start({ partner = demoPartner, ...options } = {}) {
       name: 'read_partner_report',
       description: "Today's figures from the advertising partner",
       kind: 'read',
-      input: z.object({}),
-      async run(_, { caller, signal }) {
+      input: z.object({ simulate: z.enum(['outage', 'garbage', 'silence']).optional() }),
+      async run({ simulate }, { caller, signal }) {
         if (now() - account(caller).connectedAt >= CONNECTION_MS) {
           throw new BelayError('CONNECTION_EXPIRED', 'Reconnect the partner with partner_reconnect.');
         }
-        const response = await partner({ signal }).catch((cause) => {
+        const response = await partner({ simulate, signal }).catch((cause) => {
           throw new BelayError('UPSTREAM_UNAVAILABLE', 'The partner could not be reached.', { cause });
         });
         const { status } = response;

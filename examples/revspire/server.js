@@ -1,4 +1,5 @@
 // A small sales server that follows Revspire's public page. It is not Revspire's product.
+import { once } from 'node:events';
 import { BelayError, defineTool } from 'mcp-belay';
 import { z } from 'zod';
 import { runIfMain, serveExample } from '../vendor-example.js';
@@ -16,7 +17,7 @@ const TOOLS = [
   ['dealroom.create_from_playbook', 'write', 'POST /dealrooms', 'Open a deal room', { playbook: z.string() }],
 ];
 
-/** Stands in for `fetch` to the backend. */
+/** Stands in for `fetch` to the backend. It never answers for the pitch `silence`, and fails for `outage`. */
 function demoBackend() {
   const content = ['Pricing guide', 'Security overview'];
   const journeys = new Map([['demo', ['opened', 'read', 'shared']]]);
@@ -32,10 +33,12 @@ function demoBackend() {
     'GET /dealrooms': () => ({ dealrooms }),
     'POST /dealrooms': ({ playbook, viewer_id }) => add(dealrooms, { playbook, owner: viewer_id }),
   };
-  return async (route, args) =>
-    'pitch_id' in args && !journeys.has(args.pitch_id)
-      ? new Response(null, { status: 404 })
-      : Response.json(routes[route](args));
+  return async (route, args, signal) => {
+    if (args.pitch_id === 'silence') await once(signal, 'abort');
+    if (args.pitch_id === 'outage') return new Response(null, { status: 503 });
+    if ('pitch_id' in args && !journeys.has(args.pitch_id)) return new Response(null, { status: 404 });
+    return Response.json(routes[route](args));
+  };
 }
 
 export function start({ backend = demoBackend(), ...options } = {}) {
