@@ -19,7 +19,9 @@ class Scenario:
         self.url = url
 
     def seen(self, method=None):
-        return [request for request in self._http.get(f"{self.url}/seen").json() if method in (None, request.get("method"))]
+        return [
+            request for request in self._http.get(f"{self.url}/seen").json() if method in (None, request.get("method"))
+        ]
 
     def restart(self):
         self._http.post(f"{self.url}/restart")

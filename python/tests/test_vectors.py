@@ -22,7 +22,10 @@ def snake(name):
 
 
 def python_options(options):
-    return {snake(name.removesuffix("Ms")): value / 1000 if name.endswith("Ms") else value for name, value in options.items()}
+    return {
+        snake(name.removesuffix("Ms")): value / 1000 if name.endswith("Ms") else value
+        for name, value in options.items()
+    }
 
 
 @pytest.mark.parametrize("vector", CASES)
@@ -39,7 +42,9 @@ def test_vector(vector, start, client_of):
             client.call(vector["tool"], {"n": 1}, idempotency_key=given_key)
         error = raised.value
         expected = {**vector["error"], "tool": vector["tool"]}
-        assert {name: type(error).__name__ if name == "name" else getattr(error, snake(name)) for name in expected} == expected
+        assert {
+            name: type(error).__name__ if name == "name" else getattr(error, snake(name)) for name in expected
+        } == expected
     else:
         result = client.call(vector["tool"], {"n": 1}, idempotency_key=given_key)
         assert result_value(result)["params"]["arguments"]["n"] == 1

@@ -25,7 +25,7 @@ export class BelayClient {
     checkLimits(options);
     this.#options = options;
     this.#clock = options.clock ?? holdingClock;
-    this.#sessions = new Sessions(target, options, this.#clock);
+    this.#sessions = new Sessions(target, options, this.#clock, this.#budget);
     this.#known = plansOf(options.knownTools ?? []);
   }
 

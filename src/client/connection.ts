@@ -10,9 +10,9 @@ import { DEFAULTS } from './defaults.js';
 import { connectionFault, Fault, messageOf, timeoutFault } from './fault.js';
 import type { CallToolResult, ClientOptions } from './options.js';
 import type { Plan, ToolCall } from './plan.js';
-import type { Wire } from './wire.js';
+import { UNCHECKED_LIST, type Wire } from './wire.js';
 
-/** The official schema drops a tool's unknown members, and refuses a whole list for one odd tool. */
+/** The official schema drops a tool's unknown members. */
 const AS_SENT: StandardSchemaV1<unknown, JsonObject> = {
   '~standard': { version: 1, vendor: 'belay', validate: (value) => ({ value: value as JsonObject }) },
 };
@@ -81,7 +81,7 @@ export class Connection {
       const tools = new Map<string, ToolDescription>();
       let cursor: unknown;
       for (let pages = 0; pages < DEFAULTS.maxListPages; pages++) {
-        const request = { method: 'tools/list', params: pages === 0 ? {} : { cursor } };
+        const request = { method: UNCHECKED_LIST, params: pages === 0 ? {} : { cursor } };
         const page = await this.#official.request(request, AS_SENT, { signal, timeout: LONGEST_TIMER_MS });
         for (const tool of Array.isArray(page.tools) ? page.tools : []) {
           if (isObject(tool) && typeof tool.name === 'string') tools.set(tool.name, tool as ToolDescription);

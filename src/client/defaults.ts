@@ -16,6 +16,7 @@ export const DEFAULTS = {
   /** How long each polite step of closing may take. */
   closeStepMs: 2_000,
   toolListTtlMs: 300_000,
+  refusedListTtlMs: 2_000,
   maxListPages: 1_000,
   maxRedirects: 5,
   /** The longest unclosed event that is tried before its stream ends. Each try reads all of it. */

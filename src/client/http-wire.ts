@@ -45,7 +45,7 @@ export class HttpWire extends Wire {
     this.#version = version;
   }
 
-  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+  protected async transmit(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     const body = writeMessage(message);
     const headers = this.#headers({ ...options?.headers, 'content-type': 'application/json' });
     if (!('method' in message && 'id' in message)) return this.#notify(message, headers, body);

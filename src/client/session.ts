@@ -8,6 +8,7 @@ import { closedFault, Fault } from './fault.js';
 import { HttpWire } from './http-wire.js';
 import type { ClientOptions, KnownTool, Target } from './options.js';
 import { type Plan, planFor } from './plan.js';
+import type { RetryBudget } from './retry.js';
 import { StdioWire } from './stdio-wire.js';
 import type { Wire } from './wire.js';
 
@@ -34,6 +35,8 @@ export class Sessions {
   #current: Session | undefined;
   #preparing: Promise<Session> | undefined;
   #skipProbe = false;
+  /** The status with which the last handshake failed. */
+  #refusedWith: number | undefined;
   #closed = false;
   readonly #open = new Set<Connection>();
   readonly #newWire: () => Wire;
@@ -42,6 +45,7 @@ export class Sessions {
     target: Target,
     private readonly options: ClientOptions,
     private readonly clock: Clock,
+    private readonly budget: RetryBudget,
   ) {
     this.#newWire = wireFactory(target, options, clock);
   }
@@ -90,6 +94,7 @@ export class Sessions {
         // A server may refuse its list and still take calls, which then have no protection.
         if (fault.error.retryable || fault.error instanceof AuthError) throw fault;
         session.plans = new Map();
+        session.expires = this.clock.now() + DEFAULTS.refusedListTtlMs;
       });
       return session;
     } catch (thrown) {
@@ -100,6 +105,8 @@ export class Sessions {
   async #connect(): Promise<Session> {
     if (this.#closed) throw closedFault('unsent');
     const connection = new Connection(this.#newWire(), this.options, this.clock);
+    // A proxy with no server behind it refuses both handshakes alike, so the second is then one more retry.
+    connection.wire.mayFallBack = ({ error }) => error.status !== this.#refusedWith || this.budget.spend();
     this.#open.add(connection);
     try {
       await connection.open(this.#skipProbe);
@@ -108,8 +115,10 @@ export class Sessions {
       // If it fails without the probe too, the probe was not the cause.
       this.#skipProbe = connection.wire.diedOfProbe;
       if (this.#skipProbe) return this.#connect();
+      this.#refusedWith = (fault as Fault).error.status;
       throw fault;
     }
+    this.#refusedWith = undefined;
     const session = { connection, plans: new Map(), expires: 0, users: 0 };
     connection.onToolsChanged = () => {
       session.expires = 0;

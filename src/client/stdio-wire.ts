@@ -7,22 +7,17 @@ import spawn from 'cross-spawn';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import { readLines } from '../protocol/lines.js';
 import type { Clock } from '../runtime/clock.js';
+import { OWN_GROUP, superviseGroup } from '../runtime/process-group.js';
 import { within } from './clock.js';
 import { DEFAULTS } from './defaults.js';
 import { connectionFault, type Fault, messageOf } from './fault.js';
 import type { Command } from './options.js';
 import { isResponse, readJson, Wire, writeMessage } from './wire.js';
 
-/** Children that would outlive a process which exits without closing its clients. */
-const running = new Set<ChildProcess>();
-const stopAll = () => {
-  for (const child of running) child.kill();
-};
-
 /** A server in a child process. */
 export class StdioWire extends Wire {
   #child: ChildProcess | undefined;
-  #exited: Promise<unknown> = Promise.resolve();
+  #stop: (() => Promise<void>) | undefined;
   readonly #waiting = new Map<unknown, { resolve(response: JsonObject): void; reject(fault: Fault): void }>();
 
   constructor(
@@ -44,17 +39,17 @@ export class StdioWire extends Wire {
       cwd,
       env: { ...getDefaultEnvironment(), ...env },
       stdio: ['pipe', 'pipe', 'inherit'],
+      detached: OWN_GROUP,
       windowsHide: true,
     });
     this.#child = child;
+    // A script that never closes its client must still let the server save its state.
+    this.#stop = superviseGroup(child, 'SIGTERM');
     try {
       await once(child, 'spawn');
     } catch (cause) {
       throw connectionFault('unsent', `Could not start ${command}: ${messageOf(cause)}`, { retryable: false, cause });
     }
-    if (running.size === 0) process.on('exit', stopAll);
-    running.add(child);
-    this.#exited = new Promise((resolve) => child.once('exit', resolve));
     child.once('exit', () => this.#end(child));
 
     const [stdin, stdout] = [child.stdin as Socket, child.stdout as Socket];
@@ -69,7 +64,7 @@ export class StdioWire extends Wire {
     for (const handle of [child, stdin, stdout]) handle.unref();
   }
 
-  async send(message: JSONRPCMessage): Promise<void> {
+  protected async transmit(message: JSONRPCMessage): Promise<void> {
     if (this.stale) throw connectionFault('unsent', 'The server has exited.');
     this.#child?.stdin?.write(`${writeMessage(message)}\n`);
     if (!('method' in message)) return;
@@ -87,11 +82,7 @@ export class StdioWire extends Wire {
   }
 
   async close(): Promise<void> {
-    const child = this.#child;
-    for (const stop of [() => child?.stdin?.end(), () => child?.kill('SIGTERM'), () => child?.kill('SIGKILL')]) {
-      stop();
-      if (await within(this.clock, DEFAULTS.closeStepMs, this.#exited)) break;
-    }
+    await this.#stop?.();
     this.onclose?.();
   }
 
@@ -105,9 +96,8 @@ export class StdioWire extends Wire {
 
   async #end(child: ChildProcess): Promise<void> {
     this.stale = true;
-    running.delete(child);
-    if (running.size === 0) process.off('exit', stopAll);
-    // An answer may still be in the pipe, which a grandchild could hold open for ever.
+    void this.#stop?.();
+    // An answer may still be in the pipe, which a process that left the group could hold open for ever.
     const stdout = child.stdout as Socket;
     if (!stdout.closed) await within(this.clock, DEFAULTS.closeStepMs, once(stdout, 'close'));
     const exitCode = child.exitCode ?? child.signalCode;

@@ -6,10 +6,13 @@ import { isObject, type JsonObject, parseJson, writeJson } from '../protocol/jso
 import { withBigints } from '../protocol/numbers.js';
 import { Fault, messageOf } from './fault.js';
 
+/** Callers get any fraction as a double, so only a long run of digits before a point can need more. */
+const LONG_INTEGER = /(?<![.\d])\d{16}/;
+
 /** JSON as callers want it, with long integers as `bigint`. Undefined if the text is not JSON. */
 export function readJson(text: string): unknown {
   try {
-    return withBigints(parseJson(text));
+    return LONG_INTEGER.test(text) ? withBigints(parseJson(text)) : JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -23,6 +26,9 @@ export function writeMessage(message: JSONRPCMessage): string {
     throw new Fault(error, 'unsent');
   }
 }
+
+/** Goes out as `tools/list`. Under that name, the official client refuses a whole list for one odd tool. */
+export const UNCHECKED_LIST = 'belay/tools/list';
 
 export const isResponse = (message: unknown): message is JsonObject =>
   isObject(message) && !('method' in message) && (isObject(message.result) || isObject(message.error));
@@ -40,10 +46,17 @@ export abstract class Wire implements Transport {
   stale = false;
   /** Set if the server died of the probe, as some older ones do. */
   diedOfProbe = false;
+  /** Whether to try the older handshake after this refusal of the probe. */
+  mayFallBack: (refusal: Fault) => boolean = () => true;
 
   abstract start(): Promise<void>;
-  abstract send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void>;
+  protected abstract transmit(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void>;
   abstract close(): Promise<void>;
+
+  send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    const unchecked = 'method' in message && message.method === UNCHECKED_LIST;
+    return this.transmit(unchecked ? { ...message, method: 'tools/list' } : message, options);
+  }
 
   /** Opens whatever channel the server needs in order to start requests of its own. */
   async listen(): Promise<void> {}
@@ -68,6 +81,7 @@ export abstract class Wire implements Transport {
     const { code, retryable, requestId } = fault.error;
     const passing = code === 'RATE_LIMITED' || TRANSIENT_STATUSES.includes(status) || (retryable && requestId);
     if (method !== 'server/discover' || passing || status === 401 || status === 403) throw fault;
+    if (!this.mayFallBack(fault)) throw fault;
     const wellFormed = isObject(rpcError) && Number.isInteger(rpcError.code) && typeof rpcError.message === 'string';
     this.deliver({ jsonrpc: '2.0', id, error: wellFormed ? rpcError : { code: -32601, message: fault.message } });
   }

@@ -20,11 +20,11 @@ _UNKNOWN_TOOL = Plan({})
 class _Core:
     def __init__(self, target: str | Command, options: ClientOptions, io: Io) -> None:
         check_options(options, ClientOptions.__annotations__)
-        self.sessions = Sessions(target, options, io)
+        self._budget = RetryBudget()
+        self.sessions = Sessions(target, options, io, self._budget)
         self._options = options
         self._io = io
         self._known = plans_of(options.get("known_tools", ()))
-        self._budget = RetryBudget()
 
     async def call(self, name: str, arguments: Mapping[str, Any] | None, options: CallOptions) -> Json:
         if not isinstance(arguments, Mapping | None):

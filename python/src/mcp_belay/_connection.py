@@ -53,9 +53,9 @@ class Connection:
             options.get("connect_timeout"), options.get("timeout"), default_seconds("connectTimeout")
         )
 
-    async def open(self, skip_probe: bool) -> None:
+    async def open(self, skip_probe: bool, may_fall_back: Callable[[Fault], bool]) -> None:
         deadline = Deadline(self._connect_timeout)
-        if not skip_probe and await self._is_modern(deadline):
+        if not skip_probe and await self._is_modern(deadline, may_fall_back):
             return
         self.wire.version = None
         params = {"protocolVersion": LEGACY_VERSIONS[0], "capabilities": {}, "clientInfo": CLIENT_INFO}
@@ -102,7 +102,7 @@ class Connection:
             params["requestState"] = result["requestState"]
         raise _unusable(f"The tool had not finished after {_MAX_ROUNDS} rounds.")
 
-    async def _is_modern(self, deadline: Deadline) -> bool:
+    async def _is_modern(self, deadline: Deadline, may_fall_back: Callable[[Fault], bool]) -> bool:
         over_http = isinstance(self.wire, HttpWire)
         if not over_http:
             deadline = Deadline(min(default_seconds("silentProbe"), self._connect_timeout / 2))
@@ -116,6 +116,8 @@ class Connection:
             unreachable = over_http and fault.delivery != "answered" and fault.http_status is None
             passing = error.code == "RATE_LIMITED" or (error.retryable and error.request_id)
             if self.died_of_probe or unreachable or passing or fault.http_status in _NOT_ABOUT_THE_ERA:
+                raise
+            if not may_fall_back(fault):
                 raise
             return False
         return isinstance(versions, list) and MODERN_VERSION in versions

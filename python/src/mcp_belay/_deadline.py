@@ -6,6 +6,9 @@ import time
 from ._fault import Fault
 from .errors import TransportError
 
+# Sockets and locks refuse an infinite wait.
+_LONGEST_WAIT = threading.TIMEOUT_MAX / 10_000
+
 
 class Deadline:
     """Progress restarts `timeout`, up to `max_timeout`."""
@@ -23,8 +26,11 @@ class Deadline:
         left = min(self._progressed + self._timeout, self._started + self._max_timeout) - time.monotonic()
         if left <= 0:
             raise self.fault()
-        # Sockets and locks refuse an infinite wait.
-        return min(left, threading.TIMEOUT_MAX / 10_000)
+        return min(left, _LONGEST_WAIT)
+
+    def longest_silence(self) -> float:
+        """The most that `left` can ever be from now on. Raises if no time remains."""
+        return max(self.left(), min(self._timeout, self._started + self._max_timeout - time.monotonic(), _LONGEST_WAIT))
 
     def fault(self) -> Fault:
         idle = self._progressed + self._timeout <= self._started + self._max_timeout

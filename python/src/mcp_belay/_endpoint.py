@@ -16,11 +16,17 @@ def _fits_header(text: str) -> bool:
     return text.isascii() and text.isprintable()
 
 
+def _parse_url(text: object) -> httpx2.URL:
+    with contextlib.suppress(httpx2.InvalidURL):
+        url = httpx2.URL(str(text).strip())
+        if url.scheme in ("http", "https") and url.host:
+            return url
+    raise ValueError("The server URL must start with http:// or https://, as in http://127.0.0.1:7420/mcp.")
+
+
 class Endpoint:
     def __init__(self, url: str, options: ClientOptions, io: Io) -> None:
-        self._url = httpx2.URL(url.strip())
-        if self._url.scheme not in ("http", "https") or not self._url.host:
-            raise ValueError("The server URL must start with http:// or https://, as in http://127.0.0.1:7420/mcp.")
+        self._url = _parse_url(url)
         if self._url.userinfo:
             raise ValueError("Put credentials in `token` or `headers`, not in the URL.")
         self._origin = f"{self._url.scheme}://{self._url.netloc.decode()}"
@@ -50,7 +56,7 @@ class Endpoint:
 
     async def read(self, reply: Reply, deadline: Deadline) -> bytes:
         with self._faults(deadline):
-            return await reply.read(deadline.left())
+            return await reply.read(deadline)
 
     async def read_all(self, reply: Reply, deadline: Deadline) -> bytes:
         chunks = []

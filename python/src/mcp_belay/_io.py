@@ -14,6 +14,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import httpx2
 
+from ._deadline import Deadline
+from ._fault import Fault
 from ._options import ClientOptions
 
 T = TypeVar("T")
@@ -31,7 +33,7 @@ class Mailbox(NamedTuple):
 
 class Reply(NamedTuple):
     response: httpx2.Response
-    read: Callable[[float], Awaitable[bytes]]
+    read: Callable[[Deadline], Awaitable[bytes]]
     """The next chunk, or nothing at the end."""
     close: Callable[[bool], Awaitable[None]]
     """Takes whether the stream is about to end."""
@@ -56,7 +58,8 @@ def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 def _http_settings(options: ClientOptions) -> dict[str, Any]:
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+    # Node and uvicorn drop an idle connection after 5 s. A write sent at that moment would have an unknown outcome.
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100, keepalive_expiry=4)
     return {"auth": options.get("auth"), "verify": options.get("verify") or True, "limits": limits, "timeout": None}
 
 
@@ -87,9 +90,9 @@ class BlockingIo:
         response = http.send(request, stream=True)
         chunks = response.iter_bytes()
 
-        async def read(timeout: float) -> bytes:
-            # Only the first read's limit counts: httpx keeps it for the whole body.
-            request.extensions["timeout"]["read"] = timeout
+        async def read(deadline: Deadline) -> bytes:
+            # httpx keeps the first read's limit for the whole body, so it must allow for progress that is yet to come.
+            request.extensions["timeout"]["read"] = deadline.longest_silence()
             return next(chunks, b"")
 
         def drain() -> None:
@@ -146,15 +149,15 @@ class AsyncIo:
             response = await self._http.send(request, stream=True)
         chunks = response.aiter_bytes()
 
-        async def read(timeout: float) -> bytes:
-            async with asyncio.timeout(timeout):
+        async def read(deadline: Deadline) -> bytes:
+            async with asyncio.timeout(deadline.left()):
                 return await anext(chunks, b"")
 
         async def close(ending: bool) -> None:
             try:
                 if ending and not response.is_closed:
-                    with contextlib.suppress(httpx2.HTTPError, OSError):
-                        await read(_DRAIN_SECONDS)
+                    with contextlib.suppress(httpx2.HTTPError, OSError, Fault):
+                        await read(Deadline(_DRAIN_SECONDS))
             finally:
                 await response.aclose()
 

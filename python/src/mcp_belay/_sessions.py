@@ -13,6 +13,7 @@ from ._io import Io, Mailbox
 from ._json import Json
 from ._options import ClientOptions, Command, default_seconds
 from ._plan import Plan
+from ._retry import RetryBudget
 from ._stdio import StdioWire
 from ._wire import Wire
 from .errors import AuthError
@@ -30,8 +31,10 @@ def _wire_factory(target: str | Command, options: ClientOptions, io: Io) -> Call
 
 
 class Sessions:
-    def __init__(self, target: str | Command, options: ClientOptions, io: Io) -> None:
+    def __init__(self, target: str | Command, options: ClientOptions, io: Io, budget: RetryBudget) -> None:
         self.closed = False
+        self._budget = budget
+        self._refused_with: int | None = None
         self._options = options
         self._io = io
         self._new_wire = _wire_factory(target, options, io)
@@ -97,17 +100,24 @@ class Sessions:
             if fault.error.retryable or isinstance(fault.error, AuthError):
                 raise
             connection.plans = {}
+            connection.expires = time.monotonic() + default_seconds("refusedListTtl")
         return connection
 
     async def _connect(self, skip_probe: bool = False) -> Connection:
         connection = Connection(self._new_wire(), self._options)
         try:
-            await connection.open(skip_probe)
+            await connection.open(skip_probe, self._may_fall_back)
             if self.closed:
                 raise closed_fault()
-        except BaseException:
+        except BaseException as ended:
+            self._refused_with = ended.error.status if isinstance(ended, Fault) else None
             await connection.wire.close()
             if not connection.died_of_probe:
                 raise
             return await self._connect(skip_probe=True)
+        self._refused_with = None
         return connection
+
+    def _may_fall_back(self, refusal: Fault) -> bool:
+        """A proxy with no server behind it refuses both handshakes alike, so the second is then one more retry."""
+        return refusal.error.status != self._refused_with or self._budget.spend()

@@ -5,7 +5,9 @@ import contextlib
 import os
 import queue
 import shutil
+import signal
 import subprocess
+import sys
 import threading
 from typing import IO
 
@@ -39,10 +41,11 @@ class StdioWire:
                 env=env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                start_new_session=True,
             )
         except OSError as cause:
             raise connection_fault("unsent", f"Could not start {server.command}: {cause}", retryable=False) from cause
-        atexit.register(self._child.terminate)
+        atexit.register(self._stop_group)
         reader = threading.Thread(target=self._read, args=[self._child.stdout], daemon=True)
         reader.start()
         threading.Thread(target=self._write, args=[self._child.stdin], daemon=True).start()
@@ -71,12 +74,20 @@ class StdioWire:
 
     async def close(self) -> None:
         exited = self._waiting[object()] = self._io.mailbox()
-        for stop in (self._end_input, self._child.terminate, self._child.kill):
+        for stop in (self._end_input, self._stop_group, lambda: self._stop_group(kill=True)):
             if self.stale:
                 return
             stop()
             with contextlib.suppress(TimeoutError):
                 await exited.get(default_seconds("closeStep"))
+
+    def _stop_group(self, kill: bool = False) -> None:
+        """A wrapper such as `npx` or `sh` may not pass a signal on to the server."""
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/pid", str(self._child.pid), "/t", "/f"], capture_output=True)
+        else:
+            with contextlib.suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL if kill else signal.SIGTERM)
 
     def _end_input(self) -> None:
         self._outbox.put(None)
@@ -106,10 +117,12 @@ class StdioWire:
     def _watch(self, reader: threading.Thread) -> None:
         code = self._child.wait()
         self.stale = True
-        atexit.unregister(self._child.terminate)
         self._end_input()
+        self._stop_group()
         # An answer may still be in the pipe, which a grandchild could hold open for ever.
         reader.join(default_seconds("closeStep"))
+        self._stop_group(kill=True)
+        atexit.unregister(self._stop_group)
         for mailbox in list(self._waiting.values()):
             message = f"The server exited ({code}) before it answered."
             mailbox.put(connection_fault("broken", message, details={"exitCode": code}))
