@@ -30,6 +30,7 @@ const STYLE = `
 body { max-width: 58rem; margin: 0 auto; padding: 2rem 1.25rem 4rem; font: 15px/1.55 system-ui, sans-serif;
   background: light-dark(#f6f7f8, #101316); color: light-dark(#1b2229, #e4e8ec); }
 a { color: light-dark(#0f766e, #5ccfc0); text-underline-offset: 3px; }
+td a:not(:hover) { text-decoration: none; }
 h1 { margin: 0.5rem 0; font-size: 1.6rem; overflow-wrap: anywhere; }
 h2 { margin: 2.2rem 0 0.6rem; font-size: 1.1rem; }
 h3 { margin: 1.4rem 0 0.2rem; font-size: 1rem; }

@@ -49,6 +49,15 @@ function spell({ code, status, retryable, effect }: Envelope): Required<Row> {
   return effect === 'unknown' ? ['OUTCOME_UNKNOWN', 409] : ['TOOL_FAILED', 422];
 }
 
+/** The link for the code that is sent. With no HTTP server it is a heading of the reference, which has Belay's codes. */
+function pageOf(wireCode: string, docsUrl: string): string {
+  const code = belayCode(wireCode);
+  if (!isCode(code)) return docsUrl;
+  return docsUrl.includes('#')
+    ? docsUrl.replace(/#.*/, `#${code.toLowerCase()}`)
+    : docsUrl.slice(0, docsUrl.lastIndexOf('/') + 1) + codeSlug(wireCode);
+}
+
 export const aeris = vendorDialect('aeris', ({ envelope }) => {
   const [code, status] = spell(envelope);
   const { message, docsUrl } = envelope;
@@ -62,7 +71,7 @@ export const aeris = vendorDialect('aeris', ({ envelope }) => {
       error_envelope: {
         code,
         message,
-        docs_url: isCode(belayCode(code)) ? docsUrl.slice(0, docsUrl.lastIndexOf('/') + 1) + codeSlug(code) : docsUrl,
+        docs_url: pageOf(code, docsUrl),
         retryable: envelope.retryable,
         retry_after_ms: envelope.retryAfterMs ?? null,
         details: detailsWithTruth(envelope, belayCode(code)),

@@ -1,9 +1,14 @@
-import { describe, expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { decodeFailure } from '../../dist/dialects/decode.js';
 import { CODES, codeSlug } from '../../dist/errors/codes.js';
 import { BelayError, defineTool } from '../../dist/index.js';
-import { embed } from '../support/belay.js';
-import { call } from '../support/wire.js';
+import { cli, embed } from '../support/belay.js';
+import { repo } from '../support/scratch.js';
+import { call, request } from '../support/wire.js';
 
 const thrower = (kind) =>
   defineTool({
@@ -71,4 +76,26 @@ test('an unknown page is a 404 that does not repeat its address, and only GET an
   expect(status).toBe(404);
   expect(text).not.toContain('marker');
   expect((await fetch(new URL('/docs/errors', url), { method: 'POST' })).status).toBe(405);
+});
+
+test.for(['belay', 'aeris'])('on stdio, a link in %s leads to a heading of the reference', async (dialect) => {
+  const upstream = [process.execPath, repo('test/dialects/echo-server.js')];
+  const child = spawn(process.execPath, [
+    cli,
+    'serve',
+    '--stdio',
+    '--store',
+    'memory',
+    '--dialect',
+    dialect,
+    '--',
+    ...upstream,
+  ]);
+  onTestFinished(() => child.stdin.end());
+  const failing = { isError: true, content: [{ type: 'text', text: 'The replica is read-only' }] };
+  child.stdin.write(`${request('tools/call', { name: 'read', arguments: failing }).body}\n`);
+  const [body] = await once(createInterface(child.stdout), 'line');
+  const link = new URL(decodeFailure({ status: 200, body }).docsUrl);
+  expect(link.hash).toBe('#read_only');
+  expect(readFileSync(link, 'utf8')).toContain('### READ_ONLY\n');
 });

@@ -70,3 +70,10 @@ test.for(['belay', 'autociso', 'aeris', 'revspire'])(
     expect(decoded(refused).code).toBe('CONNECTION_EXPIRED');
   },
 );
+
+test("a replayed failure in a vendor's body says so in a header", async () => {
+  const answerWith = await gateway({ dialect: 'revspire' });
+  const send = () => answerWith('write', 'No', { isError: true, idempotency_key: 'k' });
+  expect((await send()).headers['belay-replayed']).toBeUndefined();
+  expect((await send()).headers['belay-replayed']).toBe('true');
+});
