@@ -1,17 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pinSelf, stopAll } from './harness/processes.js';
-import { options, positionals, repo } from './harness/settings.js';
+import { options, positionals, RUN, repo } from './harness/settings.js';
 import { takeTurns } from './harness/turns.js';
 import { machine, writePage } from './report/page.js';
+import { profileSummaries } from './report/profiles.js';
 import { remarks, table } from './report/table.js';
 
 const SECTIONS = ['headline', 'paths', 'latency', 'scale', 'memory', 'audit'];
 const USAGE = `Usage: npm run bench -- [SECTION...] [--only TEXT] [--quick] [--profile] [--write]
 
-  SECTION    ${SECTIONS.join(', ')}, or all. The default is headline.
-  --only     Runs the rows whose name contains TEXT, in any section if none is named.
+  SECTION    ${SECTIONS.join(', ')}. The default is all of them.
+  --only     Runs the rows whose name contains TEXT.
   --quick    One short round on small stores. It shows that a row works, not how fast it is.
-  --profile  Writes Belay's CPU profiles to .cache/bench/profiles.
+  --profile  Writes Belay's CPU profiles under .cache/bench, and prints each one's costliest functions.
   --write    Puts the tables and the chart into docs/performance.md.`;
 
 function refuse(message) {
@@ -20,11 +22,9 @@ function refuse(message) {
 }
 
 function chosenSections() {
-  const unknown = positionals.find((name) => name !== 'all' && !SECTIONS.includes(name));
+  const unknown = positionals.find((name) => !SECTIONS.includes(name));
   if (unknown) refuse(`There is no section "${unknown}".`);
-  if (positionals.includes('all')) return SECTIONS;
-  if (positionals.length > 0) return positionals;
-  return options.only ? SECTIONS : ['headline'];
+  return positionals.length > 0 ? positionals : SECTIONS;
 }
 
 /** A section has a `plan` for `takeTurns`, and `groups` of rows that take turns together. */
@@ -55,21 +55,25 @@ const names = chosenSections();
 pinSelf();
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopAll().then(() => process.exit(1)));
 
+mkdirSync(RUN, { recursive: true });
+const raw = join(RUN, 'results.json');
 const sections = {};
 for (const name of names) {
+  const start = performance.now();
   const rows = await runSection(name);
   if (rows.length === 0) continue;
   sections[name] = rows;
   console.log([`\n## ${name}\n\n${table(rows)}\n`, ...remarks(rows)].join('\n'));
+  console.error(`\n${name} took ${Math.round((performance.now() - start) / 1000)} s.`);
+  // Saved as each section ends, so that a run that is stopped keeps what it has measured.
+  writeFileSync(raw, JSON.stringify({ machine: machine(), options, sections }, null, 2));
+  if (!options.write) continue;
+  if (rows.every(({ ratio }) => Number.isFinite(ratio))) writePage(repo('docs'), { [name]: rows });
+  else console.error(`${name} has a row that failed, so its table was not written.`);
 }
 const rows = Object.values(sections).flat();
 if (rows.length === 0) refuse(`No row's name contains "${options.only}".`);
 
-mkdirSync(repo('.cache/bench'), { recursive: true });
-const raw = repo(`.cache/bench/results-${new Date().toISOString().replaceAll(':', '')}.json`);
-writeFileSync(raw, JSON.stringify({ machine: machine(), options, sections }, null, 2));
-console.error(`\nEvery round's figures are in ${raw}`);
-
-const measured = Object.entries(sections).filter(([, all]) => all.every(({ ratio }) => Number.isFinite(ratio)));
-if (options.write) writePage(repo('docs'), Object.fromEntries(measured));
+if (options.profile) console.log(profileSummaries(RUN));
+console.error(`Every round's figures are in ${raw}`);
 process.exitCode = rows.every(({ met }) => met) ? 0 : 1;

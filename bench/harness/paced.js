@@ -10,7 +10,9 @@ export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Ma
  * counts against every request that it held up. Gives each request's `{ number, answer, ms }`.
  */
 export async function paced(url, workload, rate, seconds) {
-  const { headers, body } = await requestOf(url, workload);
+  const [variant] = workload.variants ?? [];
+  const template = await requestOf(url, workload);
+  const { headers, body } = JSON.parse(JSON.stringify(template).replaceAll('@V@', variant));
   const agent = new Agent({ keepAlive: true, maxFreeSockets: 4096 });
   const send = (number) =>
     new Promise((resolve, reject) => {

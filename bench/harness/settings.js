@@ -11,6 +11,9 @@ export const { values: options, positionals } = parseArgs({
 
 export const repo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
+/** The folder for this run's raw figures and profiles. */
+export const RUN = repo(`.cache/bench/run-${new Date().toISOString().replaceAll(':', '')}`);
+
 /** A count, cut to a hundredth under `--quick`. */
 export const sized = (count) => (options.quick ? count / 100 : count);
 

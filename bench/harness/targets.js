@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folder, LOAD_CORE, launchServer, lazy, MEASURED_CORE, pinned } from './processes.js';
-import { options, repo } from './settings.js';
+import { options, RUN, repo } from './settings.js';
 
 export const TOKEN = 'bench-token-0000000000000000000000000000';
 export const SCOPES = ['tools:read', 'tools:write'];
@@ -15,12 +15,7 @@ const target = (label, start) => ({ label, start: lazy(start) });
 /** Node's command line for Belay, which writes a profile under `--profile`. */
 export const belayNode = (label) =>
   options.profile
-    ? [
-        node,
-        '--cpu-prof',
-        `--cpu-prof-dir=${repo('.cache/bench/profiles')}`,
-        `--cpu-prof-name=${label.replace(/\W+/g, '-')}.cpuprofile`,
-      ]
+    ? [node, '--cpu-prof', `--cpu-prof-dir=${RUN}`, `--cpu-prof-name=${label.replace(/\W+/g, '-')}.cpuprofile`]
     : [node];
 
 const upstreamCommand = (tools = 0) => pinned(LOAD_CORE, [node, script('upstream'), '2025', String(tools)]);

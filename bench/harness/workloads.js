@@ -62,7 +62,7 @@ export function messageOf({ era, method, params }) {
 
 /** The workload's HTTP request. For a 2025 one, it first opens a session. */
 export async function requestOf(url, workload) {
-  const { era, method, params, token, variants } = workload;
+  const { era, method, params, token } = workload;
   const headers = {
     'content-type': 'application/json',
     accept: 'application/json, text/event-stream',
@@ -86,7 +86,7 @@ export async function requestOf(url, workload) {
     if (session) headers['mcp-session-id'] = session;
     await send({ method: 'notifications/initialized' });
   }
-  return { headers, body: messageOf(workload), variants };
+  return { headers, body: messageOf(workload) };
 }
 
 let next = 1;

@@ -31,5 +31,5 @@ const besideSdks = [
   { name: read2026.name, ours: read2026.ours, theirs: throughput(peer('official SDK v2', 'sdk-v2'), read()) },
 ];
 
-export const plan = { warm: 10, rounds: 5, seconds: 3 };
+export const plan = { warm: 10, rounds: 5, seconds: 2 };
 export const groups = [asGateway, [...asLibrary, ...besideSdks]];

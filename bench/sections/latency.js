@@ -48,5 +48,5 @@ function rowsFor(era) {
   ];
 }
 
-export const plan = { warm: 2, rounds: 3, seconds: 2 };
+export const plan = { warm: 1, rounds: 5, seconds: 1 };
 export const groups = [[2025, 2026].flatMap(rowsFor)];

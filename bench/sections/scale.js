@@ -48,7 +48,7 @@ function payloads(kind, workload) {
   ];
 }
 
-export const plan = { warm: 3, rewarm: 1, rounds: 3, seconds: 2 };
+export const plan = { warm: 3, rewarm: 1, rounds: 5, seconds: 1 };
 export const groups = [
   tenfold(callers, 10_000),
   tenfold(tools, 1000),

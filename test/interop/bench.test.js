@@ -28,6 +28,8 @@ describe.skipIf(!equipped && !process.env.CI)('the benchmark (skipped without Li
       const text = `echo:${params.arguments.text};`;
       first ??= text;
       const [status, result] = [
+        // The answer that the load waits for is not timed.
+        [200, { text }],
         [200, { text }],
         [200, { text }],
         [500, { text }],
@@ -45,7 +47,7 @@ describe.skipIf(!equipped && !process.env.CI)('the benchmark (skipped without Li
     const load = loader({ start: () => ({ url, pid: process.pid }) }, { ...keyedWrite(), connections: 1 });
     expect((await load(2)).right).toBe(2);
     await expect(load(1)).rejects.toThrow('No answer was correct');
-    expect(received).toBeGreaterThan(6);
+    expect(received).toBeGreaterThan(7);
     expect([ids.size, keys.size]).toEqual([received, received]);
   });
 

@@ -132,10 +132,8 @@ async function pythonTour(mode, target) {
   });
 }
 
-describe('with no gateway, the everything server gives every feature', () => {
-  test('to the v1 client', async () => tour('v1', await everythingServer('stdio')));
-  test('to the Python client', async () => pythonTour('legacy', await everythingServer('stdio')), 300_000);
-});
+test('with no gateway, the everything server gives every feature', async () =>
+  tour('v1', await everythingServer('stdio')));
 
 const overHttp = (transport) => async () => gateway({ ...(await everythingServer(transport)), roots: true });
 
@@ -144,12 +142,17 @@ async function overStdio() {
   return { command: process.execPath, args: [cli, 'serve', '--stdio', '-c', file] };
 }
 
+// The Python client is slow to start and cannot tell the upstream's transport, so it meets each of Belay's edges once.
+const MODES = ['legacy', 'auto'];
+
 describe.each([
-  ['a stdio upstream', overHttp('stdio')],
-  ['a Streamable HTTP upstream', overHttp('streamableHttp')],
-  ['an HTTP+SSE upstream', overHttp('sse')],
-  ['belay serve --stdio', overStdio],
-])('through %s, the everything server gives every feature', (_route, start) => {
+  ['a stdio upstream', overHttp('stdio'), MODES],
+  ['a Streamable HTTP upstream', overHttp('streamableHttp'), []],
+  ['an HTTP+SSE upstream', overHttp('sse'), []],
+  ['belay serve --stdio', overStdio, MODES],
+])('through %s, the everything server gives every feature', (_route, start, modes) => {
   test.for(CLIENTS)('to the %s client', async (kind) => tour(kind, await start()));
-  test.for(['legacy', 'auto'])('to the Python client in %s mode', async (mode) => pythonTour(mode, await start()));
+  test.for(modes)('to the Python client in %s mode', { timeout: 300_000 }, async (mode) =>
+    pythonTour(mode, await start()),
+  );
 });

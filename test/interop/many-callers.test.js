@@ -32,7 +32,7 @@ async function join(url, who, index) {
 }
 
 test.for([
-  ['caller', 'stdio', 'legacy'],
+  ['caller', 'stdio', 'legacy', 'bare-desk-server'],
   ['caller', 'http', 'legacy'],
   ['caller', 'http', 'both'],
   ['shared', 'stdio', 'legacy'],
@@ -42,8 +42,8 @@ test.for([
 ])(
   '50 callers with the same ids and keys get only their own messages (isolation: %s, upstream: %s, eras: %s)',
   { timeout: 300_000 },
-  async ([isolation, transport, eras]) => {
-    const { server, rows } = await deskServer(transport, eras);
+  async ([isolation, transport, eras, fixture]) => {
+    const { server, rows } = await deskServer(transport, eras, fixture);
     // Fifty children that start at once on a small machine outlast the default limits.
     const url = await gateway(
       { ...server, isolation, startTimeout: '4min' },

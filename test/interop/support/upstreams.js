@@ -34,9 +34,9 @@ export async function sdkServer(name, transport, eras, env = {}) {
 }
 
 /** A `servers` entry for the desk fixture, and its ledger's rows. */
-export async function deskServer(transport, eras) {
+export async function deskServer(transport, eras, name = 'desk-server') {
   const LEDGER = join(scratch(), 'ledger');
-  return { server: await sdkServer('desk-server', transport, eras, { LEDGER }), rows: () => lines(LEDGER) };
+  return { server: await sdkServer(name, transport, eras, { LEDGER }), rows: () => lines(LEDGER) };
 }
 
 /** A `servers` entry for the official everything server, over `stdio`, `streamableHttp` or `sse`. */
