@@ -50,9 +50,9 @@ export function createAdmin(options: AdminOptions): Admin {
     return refusal(401, body, { 'www-authenticate': 'Bearer realm="belay-admin"' });
   }
 
-  function metrics(request: HttpRequest): HttpReply {
+  async function metrics(request: HttpRequest): Promise<HttpReply> {
     if (options.authenticated() && !credential.admits(request)) return unauthorised();
-    return reply(200, PROMETHEUS_TYPE, exposition(totals, options.status, options.store));
+    return reply(200, PROMETHEUS_TYPE, await exposition(totals, options.status, options.store));
   }
 
   const route: Route = (request, url) => {

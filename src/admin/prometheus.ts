@@ -8,8 +8,19 @@ type Sample = readonly [value: number | boolean, labels?: Labels, suffix?: strin
 
 export const PROMETHEUS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
+/** A scrape reads no more unknown writes than this. */
+const MOST_UNKNOWN = 1000;
+
+/** No sample while the store is down, since 0 would silence an alert that is still due. */
+async function unknownWrites(store: Store): Promise<Sample[]> {
+  if (store.fault !== undefined) return [];
+  const writes = await store.writes.unknown(MOST_UNKNOWN).catch(() => undefined);
+  return writes ? [[writes.length]] : [];
+}
+
 /** Every metric, in Prometheus's text format. */
-export function exposition(totals: Totals, status: Status, store: Store): string {
+export async function exposition(totals: Totals, status: Status, store: Store): Promise<string> {
+  const unknown = await unknownWrites(store);
   const tools = [...totals.tools.values()];
   const servers = status.servers();
   const load = status.load();
@@ -34,6 +45,7 @@ export function exposition(totals: Totals, status: Status, store: Store): string
       'Answers that left the effect of a write unknown.',
       perTool((tool) => tool.unknownEffects),
     ],
+    belay_unknown_writes: ['gauge', 'Writes in the store that wait for an operator.', unknown],
     belay_calls_in_flight: ['gauge', 'Requests being served.', [[load.calls]]],
     belay_calls_parked: ['gauge', 'Calls waiting for input from their caller.', [[load.parked]]],
     belay_sessions: ['gauge', 'Open client sessions.', [[load.sessions]]],
@@ -44,7 +56,7 @@ export function exposition(totals: Totals, status: Status, store: Store): string
       perServer((server) => server.breaker === 'open'),
     ],
     belay_upstream_instances: ['gauge', 'Its live processes or sessions.', perServer((server) => server.instances)],
-    belay_upstream_restarts_total: ['counter', 'Times it was started again.', perServer((server) => server.restarts)],
+    belay_upstream_restarts_total: ['counter', 'Times it came back up.', perServer((server) => server.restarts)],
     belay_store_up: ['gauge', 'Whether the store accepts writes.', [[store.fault === undefined]]],
     belay_build_info: ['gauge', 'The version of Belay.', [[1, { version: VERSION }]]],
     process_cpu_seconds_total: ['counter', 'CPU time used.', [[(cpu.user + cpu.system) / 1e6]]],

@@ -22,4 +22,6 @@ export const serveCommand = new Command('serve')
   .action(async (command: string[], { config: file, stdio = false, ...overrides }: Options) => {
     const { runGateway } = await import('../server/gateway.js');
     await runGateway({ ...overrides, file, command }, stdio, (line) => console.error(line));
+    // Ending by itself lets a tracing SDK send its last spans, but no stray handle may keep the process.
+    setTimeout(() => process.exit(), 15_000).unref();
   });

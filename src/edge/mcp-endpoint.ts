@@ -9,7 +9,7 @@ import { takeBatch } from './batch.js';
 import type { HttpOutlet } from './http-outlet.js';
 import type { HttpRequest, HttpResponse } from './http-types.js';
 import { NO_ROOM_FOR_BODY, NO_ROOM_FOR_SESSION, requestTooLarge } from './load.js';
-import { invalid, readMessages, takeNotice, takeRequest, unparsable } from './receive.js';
+import { invalid, readMessages, takeRequest, unparsable } from './receive.js';
 import type { Service } from './service.js';
 
 /** Reserved for a body that does not state its length. */

@@ -29,8 +29,8 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
 
     await lookUp(page, `"requestId": "${happened.requestId}",`);
     await shows(page.locator('.verdict'), 'The write may have happened');
-    const docs = await card(page, 'What to do')
-      .getByRole('link')
+    const docs = await card(page, 'Records')
+      .getByRole('link', { name: 'OUTCOME_UNKNOWN' })
       .evaluate((anchor) => anchor.href);
     expect(docs).toBe(`${base}/docs/errors/outcome-unknown`);
     expect((await fetch(docs)).status).toBe(200);
@@ -52,6 +52,10 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
     await shows(page.locator('main'), 'No write is waiting');
     await lost.retry();
     expect(rows()).toHaveLength(3);
+
+    await lookUp(page, (await call(url, 'append_strict')).envelope.requestId);
+    await shows(page.locator('.verdict'), 'Nothing was changed');
+    await shows(card(page, 'What to do'), /INVALID_INPUT: .*Correct the arguments/);
 
     expect(faults).toEqual([]);
     expect(requests.filter((request) => !request.startsWith(`${base}/console`))).toEqual([]);
@@ -161,7 +165,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
       await visit(page, view);
       await shows(
         page.locator('main'),
-        { overview: 'Nothing is failing', tools: 'No tools', audit: 'No calls yet', writes: 'No write is waiting' }[
+        { overview: 'No call has failed', tools: 'No tools', audit: 'No calls yet', writes: 'No write is waiting' }[
           view
         ],
       );

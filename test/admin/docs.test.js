@@ -55,17 +55,19 @@ test("the guide's retention keeps what the default drops", async () => {
   expect(await agesKept(parse(retention))).toEqual(['age-60', 'age-1']);
 });
 
-test.skipIf(!promtool)('Prometheus accepts the scrape config, and alerts on the first unknown write', () => {
+test.skipIf(!promtool)('Prometheus accepts the scrape config, and each alert fires and clears', () => {
   const cwd = scratch();
-  const labels = { outcome: 'OUTCOME_UNKNOWN' };
-  const firing = (eval_time, exp_alerts) => ({ alertname: 'BelayWriteNeedsAnOperator', eval_time, exp_alerts });
+  const alertSeries = {
+    BelayStoreDown: ['belay_store_up', '1x9 0x9 1x9'],
+    BelayUpstreamDown: ['belay_upstream_up', '1x9 0x9 1x9'],
+    BelayWriteNeedsAnOperator: ['belay_unknown_writes', '0x9 1x9 0x9'],
+  };
   const scenario = {
-    input_series: [{ series: 'belay_calls_total{outcome="OUTCOME_UNKNOWN"}', values: '_x10 1x30 2x5' }],
-    alert_rule_test: [
-      firing('12m', [{ exp_labels: labels }]),
-      firing('35m', []),
-      firing('43m', [{ exp_labels: labels }]),
-    ],
+    input_series: Object.values(alertSeries).map(([series, values]) => ({ series, values })),
+    alert_rule_test: Object.keys(alertSeries).flatMap((alertname) => [
+      { alertname, eval_time: '15m', exp_alerts: [{ exp_labels: {} }] },
+      { alertname, eval_time: '25m', exp_alerts: [] },
+    ]),
   };
   writeFileSync(join(cwd, 'prometheus.yml'), scrapeConfig);
   writeFileSync(join(cwd, 'belay-alerts.yml'), alerts);

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { belay, serve } from '../support/belay.js';
 import { program } from '../support/programs.js';
 import { call } from '../support/wire.js';
-import { gateway, standalone } from './support.js';
+import { eventually, gateway, standalone } from './support.js';
 
 const promtool = program('promtool');
 
@@ -36,6 +37,22 @@ test.skipIf(!promtool)("a gateway's metrics count its real calls, and promtool a
     ]),
   );
   expect(text).not.toMatch(/made_up|anonymous/);
+});
+
+test('a write that became unknown with no caller to tell is counted, across a restart, until it is resolved', async () => {
+  const { url, file, stop } = await gateway({ tools: { append: { timeout: '1s', grace: '100ms' } } });
+  const unknown = async (at) =>
+    /^belay_unknown_writes (.*)/m.exec(await (await fetch(new URL('/metrics', at))).text())[1];
+  expect(await unknown(url)).toBe('0');
+  const { envelope } = await call(url, 'append', { after: 'hang' }, { key: 'once' });
+  expect(envelope.code).toBe('TIMEOUT');
+  await eventually(async () => expect(await unknown(url)).toBe('1'));
+
+  await stop();
+  const restarted = await serve(['-c', file]);
+  expect(await unknown(restarted.url)).toBe('1');
+  await belay(['writes', 'resolve', envelope.requestId, '--effect', 'none', '-c', file]);
+  expect(await unknown(restarted.url)).toBe('0');
 });
 
 test.skipIf(!promtool)('a name stays inside its label', async () => {

@@ -37,7 +37,7 @@ export const recordColumns = (page: Page): Column<AuditRecord>[] => [
 ];
 
 export const audit: View = (page) => {
-  const results = h('section', { class: 'card' });
+  const results = h('section', { class: 'card trail' });
   const columns = recordColumns(page);
 
   page.attempt(async () => {

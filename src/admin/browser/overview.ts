@@ -59,11 +59,11 @@ const alertsOf = ({ store, servers }: Overview): Child[] => [
   store.fault !== undefined && notice('bad', h('b', {}, 'The store is down, so writes are refused. '), store.fault),
   ...servers
     .filter(({ state }) => state === 'down')
-    .map(({ name, fault }) => notice('bad', h('b', {}, `The server ${name} is down. `), fault)),
+    .map(({ name, fault }) => notice('bad', h('b', {}, `${name} is down. `), fault)),
 ];
 
 function failingTable(page: Page, { failing }: Overview, minutes: string): HTMLElement {
-  if (failing.length === 0) return empty('Nothing is failing', 'Failed calls are grouped here by code and tool.');
+  if (failing.length === 0) return empty('No call has failed', 'Failed calls are grouped here by code and tool.');
   const records = ({ code, tool }: Overview['failing'][number]['row']) =>
     href('audit', {
       // The names in brackets, and OTHER, each stand for many.
@@ -74,7 +74,7 @@ function failingTable(page: Page, { failing }: Overview, minutes: string): HTMLE
   return table(
     [
       { title: 'Code', style: 'tight', cell: ({ row }) => outcomeLink(page, row.code) },
-      { title: 'Tool', cell: ({ row }) => code(row.tool) },
+      { title: 'Tool', style: 'whole', cell: ({ row }) => code(row.tool) },
       {
         title: 'Calls',
         style: 'number',

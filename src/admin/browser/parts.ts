@@ -27,7 +27,8 @@ export const field = (label: string, control: HTMLElement) => h('label', {}, h('
 export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => Child | Child[];
-  readonly style?: 'number' | 'tight';
+  /** `tight` never wraps, and `whole` only when it is very long. */
+  readonly style?: 'number' | 'tight' | 'whole';
 }
 
 /** Each cell carries its title, which a narrow screen shows in place of the header. */

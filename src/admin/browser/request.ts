@@ -42,7 +42,8 @@ function describe(page: Page, requestId: string, { records, unknown }: RequestVi
     ),
     row &&
       !resolution &&
-      card('What to do', h('p', {}, outcomeLink(page, call.outcome), ' ', row.meaning, ' ', ...prose(row.fix))),
+      !unknown &&
+      card('What to do', h('p', {}, outcomeLink(page, call.outcome), ': ', row.meaning, ' ', ...prose(row.fix))),
     records.length > 0 && card('Records', table(recordColumns(page), records)),
   ];
 }

@@ -91,16 +91,11 @@ function entry(tool: ToolView, open: boolean): HTMLElement {
         failures > 0 && muted(`, ${count(failures)} failed`),
       ),
     ),
-    h(
-      'p',
-      { class: 'description' },
-      description ?? muted('No description.'),
-      ' ',
-      h('a', { href: href('audit', { tool: name }) }, 'Show its calls'),
-    ),
+    h('p', { class: 'description' }, description ?? muted('No description.')),
+    h('p', { class: 'description' }, h('a', { href: href('audit', { tool: name }) }, 'Show its calls')),
     table(
       [
-        { title: 'Setting', cell: (key) => code(SETTINGS[key][0]) },
+        { title: 'Setting', style: 'tight', cell: (key) => code(SETTINGS[key][0]) },
         { title: 'Value', cell: (key) => SETTINGS[key][1](policy) },
         { title: 'From', cell: (key) => source(sources[key]) },
       ],

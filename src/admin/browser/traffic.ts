@@ -4,7 +4,8 @@ import { h, update } from './dom.js';
 import { compact, count, duration, latency } from './format.js';
 import type { Series } from './plot.js';
 
-const CODE_COLOURS = ['red', 'violet', 'amber', 'blue'];
+/** Not amber or teal, which mean rate-limited and served in the chart beside it. */
+const CODE_COLOURS = ['red', 'violet', 'brown', 'blue'];
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const limited = ({ failures }: Counts) => failures.RATE_LIMITED ?? 0;

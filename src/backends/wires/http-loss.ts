@@ -49,7 +49,7 @@ export function httpLoss(server: string, end: HttpEnd, hadSession: boolean): Rep
   const answer = rpcErrorIn(body);
   if (answer) return { answer, bytes: end.bytes };
   if (status >= 502) return { failure: unread, breakage: unread };
-  const decoded = status >= 400 && status < 500 ? decodeFailure(response) : undefined;
+  const decoded = status >= 400 && status < 500 && status !== 404 ? decodeFailure(response) : undefined;
   if (!decoded || decoded instanceof TransportError) return { failure: unread };
   const { code, message, retryable, retryAfterMs } = decoded;
   return {

@@ -5,7 +5,7 @@ import { failure } from '../../errors/failure.js';
 import type { Oversize } from '../../protocol/bounded-text.js';
 import { writeJson } from '../../protocol/json.js';
 import { lineWriter, readLines } from '../../protocol/lines.js';
-import { OWN_GROUP, superviseGroup } from './process-group.js';
+import { OWN_GROUP, superviseGroup } from '../../runtime/process-group.js';
 import { readMessage } from './read-message.js';
 import type { OpenWire } from './wire.js';
 
