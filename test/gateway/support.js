@@ -87,7 +87,8 @@ export function isAlive(pid) {
 }
 
 /** One figure from the metrics. */
-export async function metric(url, name) {
-  const text = await (await fetch(new URL('/metrics', url))).text();
+export async function metric(url, name, adminToken) {
+  const headers = adminToken && { authorization: `Bearer ${adminToken}` };
+  const text = await (await fetch(new URL('/metrics', url), { headers })).text();
   return Number(new RegExp(`^${name}(?:\\{.*\\})? (\\S+)`, 'm').exec(text)[1]);
 }
