@@ -11,6 +11,7 @@ const overloaded = (message: string, reason: string) =>
 
 export const STOPPING = overloaded('Belay is shutting down.', 'shutdown');
 export const NO_ROOM_FOR_SESSION = overloaded('Too many sessions are in use.', 'sessions');
+export const NO_ROOM_FOR_BODY = overloaded('Too many large requests are in flight.', 'calls');
 const TOO_MANY = overloaded('Too many requests are in flight.', 'calls');
 
 export const requestTooLarge = (limit: number): Failure =>
@@ -55,5 +56,3 @@ export class Load {
     return this.#requests.idle();
   }
 }
-
-export const NO_ROOM_FOR_BODY = overloaded('Too many large requests are in flight.', 'calls');

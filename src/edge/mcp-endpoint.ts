@@ -56,8 +56,10 @@ export async function serveMcp(
     let text: string | undefined;
     try {
       text = await request.text(limit);
-    } catch {
-      return outlet.end(unparsable('The body is not whole, or is not UTF-8.'));
+    } catch (error) {
+      return outlet.end(
+        error instanceof RangeError ? invalid(error.message) : unparsable('The body is not whole, or is not UTF-8.'),
+      );
     }
     await (text === undefined ? refuse(requestTooLarge(limit)) : post(visit, text));
   } finally {

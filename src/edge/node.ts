@@ -57,8 +57,19 @@ class NodeRequest implements HttpRequest {
   }
 }
 
-const alreadyRead = (body: unknown): string =>
-  typeof body === 'string' ? body : body instanceof Uint8Array ? bodyText([body]) : writeJson(body ?? null);
+/** What a body parser in front has left. An id that it has rounded would send a write to the wrong record. */
+function alreadyRead(body: unknown): string {
+  if (typeof body === 'string') return body;
+  if (body instanceof Uint8Array) return bodyText([body]);
+  const text = writeJson(body ?? null);
+  if (/\d{16}/.test(text)) JSON.parse(text, refuseRounded);
+  return text;
+}
+
+function refuseRounded(_key: string, value: unknown): unknown {
+  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return value;
+  throw new RangeError('A JSON parser in front of Belay may have rounded a long integer. Mount Belay before it.');
+}
 
 class NodeResponse implements HttpResponse {
   readonly lost = new Trigger();

@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { embed } from '../support/belay.js';
+import { embed, serve } from '../support/belay.js';
+import { codeBlocks } from '../support/markdown.js';
 import { program } from '../support/programs.js';
 import { freePort, startRedis, startReplica } from '../support/redis.js';
 import { ledgerServer, scratch } from '../support/scratch.js';
-import { call } from '../support/wire.js';
+import { call, rpc } from '../support/wire.js';
 
 /** Gateways before one ledger. `start` runs another, and gives a keyed write to it. */
 function gateways() {
@@ -52,6 +53,17 @@ describe.skipIf(!program('redis-server'))('Redis', () => {
     expect(replays).toEqual([false, true, false]);
     expect(rows()).toHaveLength(2);
     expect(new Set((await cli('keys', '*')).match(/^\w+/gm))).toEqual(new Set(['one', 'two']));
+  });
+
+  test("the guide's settings, for Redis and for Belay, make keys durable", async () => {
+    const [config, settings] = codeBlocks('docs/stores.md').map(({ code }) => code.trim());
+    const safe = Object.fromEntries(settings.split('\n').map((line) => line.split(' ')));
+    const { port } = await stoppedAfterTest(startRedis({ ...safe, requirepass: 'secret' }));
+    const file = join(scratch(), 'belay.yaml');
+    const servers = JSON.stringify({ ledger: ledgerServer().server });
+    writeFileSync(file, `${config.replace('6379', port)}\nservers: ${servers}`);
+    const { url } = await serve(['-c', file, '--port', '0'], { env: { REDIS_PASSWORD: 'secret' } });
+    expect((await rpc(url, 'tools/list')).result.tools[0]._meta['belay/policy'].durable).toBe(true);
   });
 
   test('a server that may forget keys needs `acceptVolatile`', async () => {

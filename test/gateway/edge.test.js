@@ -108,7 +108,10 @@ test('each call of a batch is counted against the limits', async () => {
 test('a header that disagrees with the body is refused, and so is an unknown version', async () => {
   const { url, rows } = await guarded();
   for (const headers of [{ 'mcp-name': 'echo' }, { 'mcp-method': 'tools/list' }])
-    expect(await call(url, 'append', {}, { headers })).toMatchObject({ status: 400, body: { error: { code: -32020 } } });
+    expect(await call(url, 'append', {}, { headers })).toMatchObject({
+      status: 400,
+      body: { error: { code: -32020 } },
+    });
   const unknown = await call(url, 'append', {}, { era: 'legacy', headers: { 'mcp-protocol-version': '1999-01-01' } });
   expect(unknown).toMatchObject({ status: 400, body: { error: { data: { requested: '1999-01-01' } } } });
   expect(rows()).toEqual([]);

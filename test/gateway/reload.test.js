@@ -40,7 +40,10 @@ test('100 reloads under load fail no call, repeat no write and admit no more tha
   for (let round = 1; round <= 100; round++) {
     // Every tenth one replaces the child.
     const env = { ...server.env, GENERATION: `${Math.floor(round / 10)}` };
-    const changes = { servers: { ledger: { ...server, env } }, tools: { ...tools, echo: { timeout: `${30 + round}s` } } };
+    const changes = {
+      servers: { ledger: { ...server, env } },
+      tools: { ...tools, echo: { timeout: `${30 + round}s` } },
+    };
     await change(changes, { signal: 'SIGHUP' });
   }
   loading = false;

@@ -17,7 +17,7 @@ function heapUsed() {
   return process.memoryUsage().heapUsed;
 }
 
-test('a session is its own caller\'s alone, and is 404 once it is deleted or idle', async () => {
+test("a session is its own caller's alone, and is 404 once it is deleted or idle", async () => {
   const clock = manualClock();
   const { url } = await guarded({ auth: people, sessions: { idle: '2min' } }, { clock });
   const open = () => session(url, { token: tokenOf('ana') });
@@ -119,7 +119,12 @@ test('the children of callers who abandoned their parked calls are stopped', asy
   const children = () => metric(url, 'belay_upstream_instances', admin);
   const before = await children();
   for (const name of ['ana', 'ben']) {
-    const { result } = await call(url, 'order', { who: name }, { token: tokenOf(name), capabilities: { elicitation: {} } });
+    const { result } = await call(
+      url,
+      'order',
+      { who: name },
+      { token: tokenOf(name), capabilities: { elicitation: {} } },
+    );
     expect(result.resultType).toBe('input_required');
   }
   expect(await children()).toBeGreaterThan(before);

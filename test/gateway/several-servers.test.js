@@ -11,7 +11,8 @@ const names = async (url) => (await rpc(url, 'tools/list')).result.tools.map(({ 
 
 test('long and clashing names are ones that hosts accept, are stable, and map back', async () => {
   const ledgers = { [`long-${'x'.repeat(55)}`]: ledgerServer(), crm: ledgerServer(), crm_append: ledgerServer() };
-  const start = (entries) => embed({ servers: Object.fromEntries(entries.map(([name, { server }]) => [name, server])) });
+  const start = (entries) =>
+    embed({ servers: Object.fromEntries(entries.map(([name, { server }]) => [name, server])) });
   const { url } = await start(Object.entries(ledgers));
   const listed = await names(url);
   expect(new Set(listed).size).toBe(15);
@@ -20,7 +21,12 @@ test('long and clashing names are ones that hosts accept, are stable, and map ba
     expect((await call(url, name, { n: 1 })).envelope).toBeUndefined();
   }
   for (const { rows } of Object.values(ledgers))
-    expect(rows().map((row) => JSON.parse(row).params.name)).toEqual(['append', 'append_strict', 'append_keyed', 'put']);
+    expect(rows().map((row) => JSON.parse(row).params.name)).toEqual([
+      'append',
+      'append_strict',
+      'append_keyed',
+      'put',
+    ]);
   expect((await names((await start(Object.entries(ledgers).reverse())).url)).sort()).toEqual(listed.sort());
 });
 
@@ -84,6 +90,5 @@ test('prompts and resources of several servers are listed together, and each goe
   expect((await result('resources/read', { uri: 'test://static-text' })).contents[0].uri).toBe('test://static-text');
   const uris = (await result('resources/list')).resources.map(({ uri }) => uri);
   expect(new Set(uris.map((uri) => uri.split(':')[0]))).toEqual(new Set(['demo', 'test']));
-  for (const uri of [uris[0], uris.at(-1)])
-    expect((await result('resources/read', { uri })).contents[0].uri).toBe(uri);
+  for (const uri of [uris[0], uris.at(-1)]) expect((await result('resources/read', { uri })).contents[0].uri).toBe(uri);
 });

@@ -58,7 +58,8 @@ const FEATURES = {
   },
   async progress({ call }) {
     const steps = [];
-    const onprogress = ({ progress, total }) => steps.push(`${progress}/${total}`);
+    // The 2026 client makes a report of its own, with no total, when the server asks for roots meanwhile.
+    const onprogress = ({ progress, total }) => total && steps.push(`${progress}/${total}`);
     await call('trigger-long-running-operation', { duration: 0.6, steps: 3 }, { onprogress });
     // The official clients drop a report that arrives in one read with the result, as the last one may.
     expect(steps[0]).toBe('1/3');

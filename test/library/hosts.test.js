@@ -8,6 +8,7 @@ import { Hono } from 'hono';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { createBelay, defineTool } from '../../dist/index.js';
+import { post } from '../gateway/support.js';
 import { CLIENTS, officialClient, textOf } from '../interop/support/clients.js';
 import { embed } from '../support/belay.js';
 import { call } from '../support/wire.js';
@@ -35,7 +36,7 @@ describe.each(Object.keys(HOSTS))('mounted in %s', (host) => {
     const rows = [];
     const append = defineTool({
       name: 'append',
-      input: z.object({ row: z.string() }),
+      input: z.object({ row: z.string().or(z.bigint()) }),
       async run({ row }, { progress }) {
         progress(1);
         await new Promise((resolve) => setTimeout(resolve, 20));
@@ -59,6 +60,15 @@ describe.each(Object.keys(HOSTS))('mounted in %s', (host) => {
       expect(reports).toEqual([{ progress: 1 }]);
     }
     expect(rows).toEqual(CLIENTS);
+  });
+
+  test('a 64-bit integer is never rounded', async () => {
+    const { url, rows } = await mount();
+    const params = '{"name":"append","arguments":{"row":9007199254740993}}';
+    const { text } = await post(url, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`);
+    const parsed = host.includes('JSON parser');
+    expect(rows).toEqual(parsed ? [] : [9007199254740993n]);
+    expect(text.includes('Mount Belay before it')).toBe(parsed);
   });
 
   test("guards hold, and the application's own routes still work", async () => {
