@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { sha256 } from '../auth/digest.js';
 import type { Config } from '../config/types.js';
 import type { HttpRequest } from '../edge/http-types.js';
+import { sha256 } from '../runtime/sha256.js';
 
 /** Decides who is an operator. It reads the config each time, so a reload revokes a credential at once. */
 export class AdminCredential {

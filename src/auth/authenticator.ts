@@ -3,10 +3,10 @@ import { isBelayError } from '../errors/belay-error.js';
 import { normalise } from '../errors/normalise.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
+import { sha256 } from '../runtime/sha256.js';
 import { ANONYMOUS, type Authenticate, type Authentication, type Authenticator } from './caller.js';
 import { callerFactory, identifier, scopeList } from './callers.js';
 import { challenge, resourceMetadata } from './challenge.js';
-import { sha256 } from './digest.js';
 import type { JwtVerifier } from './jwt.js';
 import { EXPIRED, NO_TOKEN, UNKNOWN_TOKEN } from './refusals.js';
 

@@ -4,7 +4,7 @@ import { parseWith } from '../config/parse.js';
 import { DEFAULT_SCOPES } from '../config/schema.js';
 import { readDuration, readMoment } from '../config/units.js';
 import { Refusal } from '../config/values.js';
-import { sha256 } from './digest.js';
+import { sha256 } from '../runtime/sha256.js';
 
 export interface TokenRequest {
   readonly subject?: string;

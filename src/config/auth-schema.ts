@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sha256 } from '../auth/digest.js';
+import { sha256 } from '../runtime/sha256.js';
 import type { AuthConfig } from './types.js';
 import { moment } from './units.js';
 import { either, flag, matching, name, rule, scope, section, webUrl } from './values.js';

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { sha256 } from '../auth/digest.js';
+import { sha256 } from '../runtime/sha256.js';
 import { applyOverrides, givesServer, type Overrides, optionAt, transportScope } from './overrides.js';
 import { parseConfig } from './parse.js';
 import { stateFolder } from './paths.js';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { sha256 } from '../auth/digest.js';
+import { sha256 } from '../runtime/sha256.js';
 import { resolvePath } from './paths.js';
 import type { Path } from './problems.js';
 import { readLocation } from './store-schema.js';

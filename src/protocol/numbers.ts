@@ -9,6 +9,7 @@ export const withBigints = <Value>(value: Value): Value =>
 
 /** Copies only the parts that hold an exact number. */
 function convert(value: unknown, to: (text: string) => unknown): unknown {
+  if (typeof value === 'bigint') return to(`${value}`);
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof ExactNumber) return to(value.text);
   if (isObject(value)) {

@@ -26,6 +26,7 @@ export class Catalogue<Entry> {
   /** For the callers whose own instance of a server lists other tools. Null until it is needed. */
   readonly #own = new Map<string, Map<string, Entry> | null>();
   readonly #started: Promise<unknown>;
+  #reached = 0;
 
   constructor(
     config: Config,
@@ -52,6 +53,7 @@ export class Catalogue<Entry> {
   /** Waits for servers that are starting. If none has ever been reached, it tries again, and gives the fault. */
   async ready(): Promise<Failed | undefined> {
     await this.#started;
+    this.#catchUp();
     return this.servers.some(({ backend }) => backend.tools()) ? undefined : this.#reach(this.servers);
   }
 
@@ -86,7 +88,15 @@ export class Catalogue<Entry> {
 
   async #reach(servers: readonly Server[]): Promise<Failed | undefined> {
     await Promise.all(servers.map(({ backend }) => backend.reach()));
+    this.#catchUp();
     return servers.some(({ backend }) => backend.tools()) ? undefined : servers[0]?.backend.health.fault;
+  }
+
+  /** A request may wait here across a reload, and only the newest catalogue is told when a server comes up. */
+  #catchUp(): void {
+    const reached = this.servers.filter(({ backend }) => backend.tools()).length;
+    if (reached !== this.#reached) this.changed();
+    this.#reached = reached;
   }
 
   #build(callerId?: string): Map<string, Entry> {

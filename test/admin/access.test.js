@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sha256 } from '../../dist/auth/digest.js';
+import { sha256 } from '../../dist/runtime/sha256.js';
 import { embed } from '../support/belay.js';
 import { ADMIN, ANA, admin, auth, bearer, gateway, loseWrite } from './support.js';
 

@@ -53,7 +53,8 @@ test('another instance takes over a session, for the same caller only', async ()
 test("a parked call's state works only for its own caller and arguments, and expires", async () => {
   const clock = manualClock();
   const { server, rows } = await deskServer('http', 'legacy');
-  const { url } = await embed({ servers: { desk: server }, auth: people, sessions: { idle: '2min' } }, { clock });
+  const config = { servers: { desk: server }, auth: people, sessions: { idle: '2min' }, defaults: { kind: 'read' } };
+  const { url } = await embed(config, { clock });
   const order = (name, who, { requestState, inputRequests = {} } = {}) => {
     const answer = { action: 'accept', content: { answer: name } };
     const inputResponses = requestState && Object.fromEntries(Object.keys(inputRequests).map((id) => [id, answer]));

@@ -62,8 +62,10 @@ function clientClass({ name, members }: Sdk): Layout {
   annotations: { readOnlyHint: kind === 'read' },
 }));
 
+type _Target = { url: string | URL } | Exclude<belay.Target, string | URL>;
+
 /** The server's URL, or the command that starts it, and how to call it. */
-export type ${name}ClientOptions = ({ url: string | URL } | Exclude<belay.Target, string | URL>) & belay.ClientOptions;
+export type ${name}ClientOptions = _Target & belay.ClientOptions;
 
 export class ${name}Client {`;
   return block(head, lines([constructorOf(name), ...members.map(member), OWN_METHODS], '\n\n'), '}');
