@@ -6,12 +6,18 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { z } from 'zod';
 import { reply } from './tools.js';
 
-const server = new McpServer({ name: 'sdk-v1', version: '1.0.0' });
-server.registerTool('echo', { description: 'Repeats its text', inputSchema: { text: z.string() } }, reply);
-const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, enableJsonResponse: true });
-await server.connect(transport);
+async function openSession() {
+  const server = new McpServer({ name: 'sdk-v1', version: '1.0.0' });
+  server.registerTool('echo', { description: 'Repeats its text', inputSchema: { text: z.string() } }, reply);
+  const opened = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, enableJsonResponse: true });
+  await server.connect(opened);
+  return opened;
+}
 
-createServer((request, response) => transport.handleRequest(request, response)).listen(
-  Number(process.argv[2]),
-  '127.0.0.1',
-);
+const sessions = new Map();
+
+createServer(async (request, response) => {
+  const transport = sessions.get(request.headers['mcp-session-id']) ?? (await openSession());
+  await transport.handleRequest(request, response);
+  sessions.set(transport.sessionId, transport);
+}).listen(Number(process.argv[2]), '127.0.0.1');
