@@ -1,3 +1,4 @@
+import { TransientMap } from '../runtime/transient-map.js';
 import { randomInt } from 'node:crypto';
 import type { Failure } from '../errors/failure.js';
 import type { Call } from '../guards/call.js';
@@ -61,7 +62,7 @@ export class Connection implements WireEvents {
   #largestLimit = LEAST_LIMIT;
   #ownRequests = 0;
   #closing: Promise<void> | undefined;
-  readonly #pending = new Map<unknown, Pending>();
+  readonly #pending = new TransientMap<unknown, Pending>();
   readonly #acknowledgements = new Map<unknown, () => void>();
   readonly #attribution: Attribution;
   readonly #unsolicited: Unsolicited;
@@ -108,7 +109,7 @@ export class Connection implements WireEvents {
 
   #cancel(pending: Pending, reason: Failure): void {
     const { id, call } = pending;
-    if (!this.#pending.has(id)) return;
+    if (!this.#pending.get(id)) return;
     if (call) this.#attribution.abandoned(id, call);
     if (this.era === 'legacy' || !this.wire.streams)
       void this.notify('notifications/cancelled', { requestId: id, reason: reason.message });

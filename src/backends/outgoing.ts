@@ -1,3 +1,4 @@
+import { merged } from '../runtime/merged.js';
 import type { Call } from '../guards/call.js';
 import { asObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, MODERN_VERSION } from '../protocol/messages.js';
@@ -52,10 +53,9 @@ export function callParams(call: Call, era: Era, roots: boolean): JsonObject {
 
 function relayed(capabilities: JsonObject, roots: boolean): JsonObject {
   const extensions = asObject(capabilities.extensions);
-  return {
-    ...capabilities,
+  return merged(capabilities, {
     roots: roots ? capabilities.roots : undefined,
     tasks: undefined,
     extensions: extensions && { ...extensions, [TASKS]: undefined },
-  };
+  });
 }

@@ -1,3 +1,4 @@
+import type { TransientMap } from '../runtime/transient-map.js';
 import type { Channel } from '../guards/call.js';
 import { idKey, isRequestId, rpcError } from '../protocol/classify.js';
 import { isAtLeast } from '../protocol/log-levels.js';
@@ -18,7 +19,7 @@ export class Unsolicited {
     private readonly host: Host,
     private readonly roots: boolean,
     private readonly attribution: Attribution,
-    private readonly running: ReadonlyMap<unknown, Pending>,
+    private readonly running: TransientMap<unknown, Pending>,
   ) {}
 
   /** Undefined when the upstream took its question back. */

@@ -84,7 +84,7 @@ class NodeResponse implements HttpResponse {
   }
 
   reply({ status, headers, body }: HttpReply): void {
-    this.outgoing.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
+    this.outgoing.writeHead(status, { 'content-length': Buffer.byteLength(body), ...headers }).end(body);
   }
 
   open(headers: Record<string, string>): void {

@@ -56,7 +56,7 @@ export async function serveStdio(
       if (typeof era !== 'string') return outlet.end(badRequest(message.id, era));
       if (message.method === 'initialize' && session)
         session.capabilities = asObject(message.params?.capabilities) ?? {};
-      await takeRequest(service, { ...from, request: message, era });
+      await takeRequest(service, { request: message, era, ...from });
     } else if (message.type === 'notification' && message.method === 'notifications/initialized') {
       session?.listen(outlet);
       // The servers started before the client came, and any that asked for its roots got none.

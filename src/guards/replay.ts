@@ -14,7 +14,7 @@ export const storedAnswer = (outcome: Outcome): string =>
 
 /** The answer for a copy of a write that has already run. Without a key, it says how to run the write on purpose. */
 export function replay(claim: Extract<Claim, { state: 'finished' | 'unknown' }>, keyed: boolean): Outcome {
-  const outcome = claim.state === 'unknown' ? unknown() : { ...restore(claim), replayed: true };
+  const outcome = claim.state === 'unknown' ? unknown() : { replayed: true, ...restore(claim) };
   if (keyed) return outcome;
   if (outcome.type !== 'failure') return { ...outcome, result: withNote(outcome.result) };
   const { upstream } = outcome;

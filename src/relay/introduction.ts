@@ -21,17 +21,17 @@ export function instructions(servers: readonly Relayed[]): string | undefined {
 /** What any of the servers can do. Every list may change, if only by a reload or a restart. */
 export function capabilities(servers: readonly Relayed[]): JsonObject {
   const declared = servers.map(({ backend }) => backend.profile?.capabilities ?? {});
-  const merged = (name: string): JsonObject | undefined =>
+  const combined = (name: string): JsonObject | undefined =>
     declared.some((own) => own[name]) ? Object.assign({}, ...declared.map((own) => asObject(own[name]))) : undefined;
-  const extensions = merged('extensions');
+  const extensions = combined('extensions');
   const subscribe = declared.some((own) => asObject(own.resources)?.subscribe) || undefined;
   return {
     tools: { listChanged: true },
-    prompts: merged('prompts') && { listChanged: true },
-    resources: merged('resources') && { listChanged: true, subscribe },
-    logging: merged('logging'),
-    completions: merged('completions'),
-    experimental: merged('experimental'),
+    prompts: combined('prompts') && { listChanged: true },
+    resources: combined('resources') && { listChanged: true, subscribe },
+    logging: combined('logging'),
+    completions: combined('completions'),
+    experimental: combined('experimental'),
     extensions: extensions && { ...extensions, [TASKS]: undefined },
   };
 }

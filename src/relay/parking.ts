@@ -1,5 +1,5 @@
 import type { Config } from '../config/types.js';
-import { type Call, isKeyed, type Next } from '../guards/call.js';
+import { type Ask, type Call, isKeyed, type Next } from '../guards/call.js';
 import type { Outcome } from '../guards/outcome.js';
 import { withoutKey } from '../guards/take-key.js';
 import type { OnLate } from '../guards/timeout.js';
@@ -34,13 +34,15 @@ export class Parking {
       const earlier = this.size === 0 ? undefined : this.#find(call);
       if (earlier) return this.#resume(earlier, call, respond);
       let parked: ParkedCall | undefined;
-      call.ask = async (question, withdrawn) => {
+      // V8 puts a function that is written straight into a property in the old heap, and the whole call with it.
+      const ask: Ask = async (question, withdrawn) => {
         if (!canAsk(call.channel.capabilities, question)) return cannotAsk(question);
         parked ??= this.#park(call, respond);
         if (!parked) return FULL;
         this.#renew(parked);
         return parked.ask(question, withdrawn);
       };
+      call.ask = ask;
       Promise.resolve(next(call)).then((outcome) => (parked ? this.#ended(parked, outcome) : respond(outcome)), reject);
     });
   }

@@ -1,3 +1,4 @@
+import { TransientMap } from '../runtime/transient-map.js';
 import { randomUUID } from 'node:crypto';
 import type { ListName } from '../backends/backend.js';
 import type { Channel } from '../guards/call.js';
@@ -27,7 +28,7 @@ export class Session implements Channel {
   /** A server sends a client that has chosen no level everything. */
   logLevel: LogLevel = 'debug';
   usedAt: number;
-  readonly running = new Map<string | number, Cancellable>();
+  readonly running = new TransientMap<string | number, Cancellable>();
   /** Each watched resource, with what ends its watch. */
   readonly watching = new Map<string, () => void>();
 

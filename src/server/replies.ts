@@ -1,3 +1,4 @@
+import { merged } from '../runtime/merged.js';
 import { randomUUID } from 'node:crypto';
 import type { Report } from '../dialects/dialect.js';
 import type { Unrouted } from '../edge/service.js';
@@ -13,6 +14,7 @@ import type { Setup } from './setup.js';
 
 /** Stands in for the error pages where nothing serves them. */
 const REFERENCE = new URL('../../docs/errors.md', import.meta.url).href;
+const REPLAYED = { [META.replayed]: true };
 
 /** What is known of a routed request beyond its message. */
 export type Routed = Pick<Call, 'requestId'> & { readonly call?: Call; readonly tool?: string };
@@ -66,7 +68,7 @@ function failureReply(
     docsUrl,
     details,
   };
-  const encoded = setup.dialect.encode({ ...report, envelope });
+  const encoded = setup.dialect.encode({ envelope, ...report });
 
   const { status } = encoded;
   const headers: Record<string, string> = {};
@@ -79,7 +81,7 @@ function failureReply(
   if ('result' in encoded)
     return { status, headers, body: resultMessage(setup, report.era, id, encoded.result, outcome) };
   const { error } = encoded;
-  const data = outcome.replayed ? { ...asObject(error.data), [META.replayed]: true } : error.data;
+  const data = outcome.replayed ? merged(asObject(error.data), REPLAYED) : error.data;
   return { status, headers, body: { jsonrpc: '2.0', id: id ?? null, error: { ...error, data } } };
 }
 
@@ -90,11 +92,11 @@ function resultMessage(
   given: JsonObject,
   { type, replayed }: Outcome,
 ): JsonObject {
-  const result = { ...given };
-  if (replayed) result._meta = { ...asObject(result._meta), [META.replayed]: true };
+  const result = merged(given, {});
+  if (replayed) result._meta = merged(asObject(result._meta), REPLAYED);
   if (era === 'modern') {
     result.resultType = type === 'input' ? 'input_required' : 'complete';
-    result._meta = { ...asObject(result._meta), [META.serverInfo]: serverInfo(setup.servers) };
+    result._meta = merged(asObject(result._meta), { [META.serverInfo]: serverInfo(setup.servers) });
   } else {
     if (result.resultType !== undefined) result.resultType = undefined;
     // Only the modern era allows other values here.

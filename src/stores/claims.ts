@@ -1,3 +1,4 @@
+import { TransientMap } from '../runtime/transient-map.js';
 import type { Trigger } from '../runtime/trigger.js';
 import { Backlog } from './backlog.js';
 import type { Attempt, Driver, Earlier, WriteSteps } from './driver.js';
@@ -12,7 +13,7 @@ export class Claims implements Writes {
   readonly #steps: WriteSteps;
   readonly #recheckMs: number;
   readonly #backlog = new Backlog();
-  readonly #running = new Set<Write>();
+  readonly #running = new TransientMap<string, Write>();
 
   constructor(
     driver: Driver,
@@ -40,7 +41,7 @@ export class Claims implements Writes {
   settle(write: Write, settlement: Settlement): Promise<void> {
     return this.#backlog.run(async () => {
       await this.#steps.settle(write, settlement);
-      this.#running.delete(write);
+      this.#running.delete(write.audit.requestId);
       this.waiters.wake(write.id);
     });
   }
@@ -59,14 +60,14 @@ export class Claims implements Writes {
 
   /** Renews leases and retries what the store has refused. */
   async tend(): Promise<void> {
-    await Promise.all([this.#backlog.drain(), this.#running.size > 0 && this.#steps.renew([...this.#running])]);
+    await Promise.all([this.#backlog.drain(), this.#running.size > 0 && this.#steps.renew([...this.#running.values()])]);
   }
 
   /** Undefined while an earlier copy runs. */
   #decide(write: Write, attempt: Attempt): Claim | undefined {
     if (attempt.result === 'twins') return undefined;
     if (attempt.result === 'held') return answerFor(write, attempt.earlier);
-    this.#running.add(write);
+    this.#running.set(write.audit.requestId, write);
     return WON;
   }
 

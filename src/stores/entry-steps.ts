@@ -63,7 +63,7 @@ export function entrySteps(table: EntryTable, atomically: Atomically, clock: Clo
       keepMs,
       audit,
     };
-    table.put(protection === 'mark' ? { ...entry, callerId, instance } : entry);
+    table.put(protection === 'mark' ? { callerId, instance, ...entry } : entry);
     table.start(audit);
     return WON;
   }

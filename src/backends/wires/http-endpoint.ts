@@ -1,7 +1,8 @@
+import { merged } from '../../runtime/merged.js';
 import { Agent } from 'undici';
 import { header } from '../../protocol/headers.js';
 import { VERSION } from '../../runtime/version.js';
-import { exchange, type HttpExchange } from './http-exchange.js';
+import { exchange, type HttpEnd, type HttpExchange } from './http-exchange.js';
 
 const MOST_REDIRECTS = 3;
 
@@ -23,11 +24,10 @@ export class HttpEndpoint {
   /** Follows a redirect that keeps the method, such as `/mcp` to `/mcp/`, but never takes credentials to another origin. */
   request(request: Omit<HttpExchange, 'url'> & { url?: URL }, redirects = 0): () => void {
     const url = request.url ?? this.url;
-    let abandon = exchange(this.#pool, {
-      ...request,
+    let abandon = exchange(this.#pool, merged(request, {
       url,
-      headers: { ...this.#headers, ...request.headers },
-      ended: (end) => {
+      headers: merged(this.#headers, request.headers),
+      ended: (end: HttpEnd) => {
         const location =
           'status' in end && (end.status === 307 || end.status === 308) && header(end.headers, 'location');
         const moved = location && redirects < MOST_REDIRECTS ? URL.parse(location, url.href) : null;
@@ -35,7 +35,7 @@ export class HttpEndpoint {
         if (url === this.url) this.url = moved;
         abandon = this.request({ ...request, url: moved }, redirects + 1);
       },
-    });
+    }));
     return () => abandon();
   }
 

@@ -50,7 +50,7 @@ export function exchange(dispatcher: Dispatcher, request: HttpExchange): () => v
       onResponseData: (_, chunk) => (stream ? stream.push(chunk) : text.add(chunk, limit)),
       onResponseEnd() {
         stream?.end();
-        request.ended({ ...response, bytes: text.bytes, body: stream ? undefined : text.take() });
+        request.ended({ bytes: text.bytes, body: stream ? undefined : text.take(), ...response });
       },
       onResponseError(_, error) {
         stream?.end();
