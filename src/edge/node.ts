@@ -84,7 +84,9 @@ class NodeResponse implements HttpResponse {
   }
 
   reply({ status, headers, body }: HttpReply): void {
-    this.outgoing.writeHead(status, { 'content-length': Buffer.byteLength(body), ...headers }).end(body);
+    // Text would be measured twice, and copied once more to join it to the headers.
+    const bytes = Buffer.from(body);
+    this.outgoing.writeHead(status, { 'content-length': bytes.length, ...headers }).end(bytes);
   }
 
   open(headers: Record<string, string>): void {
