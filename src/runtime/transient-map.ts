@@ -24,6 +24,14 @@ export class TransientMap<Key, Value> {
     return this.#slots.delete(key);
   }
 
+  clear(): void {
+    for (const key of this.#slots.keys()) this.delete(key);
+  }
+
+  keys(): Iterable<Key> {
+    return this.#slots.keys();
+  }
+
   *values(): Generator<Value> {
     for (const { value } of this.#slots.values()) yield value as Value;
   }

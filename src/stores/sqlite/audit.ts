@@ -1,5 +1,6 @@
 import type Database from 'libsql';
 import type { Clock } from '../../runtime/clock.js';
+import { TransientMap } from '../../runtime/transient-map.js';
 import {
   type AuditChunk,
   type ChunkQuery,
@@ -22,9 +23,9 @@ const SWEEP_CHUNKS = 200;
 export class SqliteAudit implements Participant {
   readonly #instance = crypto.randomUUID();
   /** This instance's records in `started`, and what the open transaction adds to and takes from them. */
-  readonly #started = new Map<string, AuditRecord>();
+  readonly #started = new TransientMap<string, AuditRecord>();
   #starting: AuditRecord[] = [];
-  readonly #ending = new Set<string>();
+  #ending = new Set<string>();
   /** The number of the last chunk in the open transaction, and of the last that was committed. */
   #appending = 0;
   #appended = 0;
@@ -111,7 +112,7 @@ export class SqliteAudit implements Participant {
       this.#appended = Math.max(this.#appending, this.#appended);
     }
     this.#starting = [];
-    this.#ending.clear();
+    this.#ending = new Set();
     this.#appending = 0;
   }
 

@@ -57,7 +57,7 @@ export class KeyIndex {
 
   add(id: string, seq: number): void {
     const hash = hashOf(id);
-    this.#recent.set(hash, [seq, ...(this.#recent.get(hash) ?? [])]);
+    this.#recent.set(hash, this.#recent.get(hash)?.concat(seq) ?? [seq]);
     this.#lastSeq = seq;
     this.#count++;
   }

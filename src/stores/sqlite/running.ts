@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import type Database from 'libsql';
+import { TransientMap } from '../../runtime/transient-map.js';
 import { type Entry, expiryOf } from '../entry.js';
 import type { Participant } from './commits.js';
 import { statement, textQuery } from './file.js';
@@ -20,9 +21,9 @@ const hold = (entry: Entry): Held => ({ entry, text: JSON.stringify(entry) });
  * in memory. A row is never changed: it is deleted, and what remains of it joins a new one.
  */
 export class Running implements Participant {
-  readonly #byId = new Map<string, Held>();
-  readonly #rows = new Map<number, Held[]>();
-  readonly #unwritten = new Set<Held>();
+  readonly #byId = new TransientMap<string, Held>();
+  readonly #rows = new TransientMap<number, Held[]>();
+  #unwritten = new Set<Held>();
   // Each process numbers rows from its own start, so that a number that another has seen never comes back.
   #lastRow = randomInt(2 ** 47) * 32;
   readonly #sql;
@@ -56,16 +57,16 @@ export class Running implements Participant {
   }
 
   sweep(now: number): void {
-    for (const [id, { entry }] of this.#byId) if (expiryOf(entry) <= now) this.delete(id);
+    for (const { entry } of this.#byId.values()) if (expiryOf(entry) <= now) this.delete(entry.id);
   }
 
   begin(foreign: boolean): void {
     if (!foreign) return;
     const stored = new Set<number>(JSON.parse(this.#sql.rows() ?? '[]'));
-    for (const [row, members] of this.#rows) {
+    for (const row of this.#rows.keys()) {
       if (stored.delete(row)) continue;
+      for (const { entry } of this.#rows.get(row) ?? []) this.#byId.delete(entry.id);
       this.#rows.delete(row);
-      for (const { entry } of members) this.#byId.delete(entry.id);
     }
     for (const row of stored) {
       const members = (JSON.parse(this.#sql.entries(row) ?? '[]') as Entry[]).map(hold);
@@ -76,7 +77,7 @@ export class Running implements Participant {
 
   flush(): void {
     const unwritten = [...this.#unwritten];
-    this.#unwritten.clear();
+    this.#unwritten = new Set();
     for (let from = 0; from < unwritten.length; from += ROW_ENTRIES) {
       const members = unwritten.slice(from, from + ROW_ENTRIES);
       this.#sql.add(++this.#lastRow, `[${members.map((held) => held.text).join()}]`);

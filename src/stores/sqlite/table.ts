@@ -13,6 +13,7 @@ const parseList = (entries = ''): Entry[] => JSON.parse(`[${entries}]`);
 export class SqliteTable implements EntryTable, Participant {
   /** The rows of `open_writes` that this transaction has met. Every step reads an entry before it changes it. */
   readonly #seen = new Set<string>();
+  #anyOpen = true;
   #anyMarkable = true;
   readonly #sql;
 
@@ -28,6 +29,7 @@ export class SqliteTable implements EntryTable, Participant {
       put: statement(db, 'INSERT OR REPLACE INTO open_writes (id, expires_at, spent_by, entry) VALUES (?, ?, ?, ?)'),
       putMarkable: statement(db, 'INSERT OR REPLACE INTO open_writes VALUES (?, ?, ?, ?, ?, ?, NULL, ?)'),
       delete: statement(db, 'DELETE FROM open_writes WHERE id = ?'),
+      anyOpen: statement<[number]>(db, 'SELECT 1 FROM open_writes LIMIT 1'),
       anyMarkable: statement<[number]>(db, 'SELECT 1 FROM open_writes WHERE caller IS NOT NULL LIMIT 1'),
       marksAndTwins: list(`SELECT entry FROM open_writes
         WHERE caller = ? AND (marked_from <= ? OR (fingerprint = ? AND instance <> ?))`),
@@ -44,7 +46,7 @@ export class SqliteTable implements EntryTable, Participant {
   get(id: string): Entry | undefined {
     const running = this.running.get(id);
     if (running) return running;
-    const row = this.#sql.get(id);
+    const row = this.#anyOpen && this.#sql.get(id);
     if (!row) return this.outcomes.get(id);
     this.#seen.add(id);
     return JSON.parse(row);
@@ -91,12 +93,14 @@ export class SqliteTable implements EntryTable, Participant {
 
   begin(): void {
     this.#seen.clear();
-    this.#anyMarkable = this.#sql.anyMarkable() !== undefined;
+    this.#anyOpen = this.#sql.anyOpen() !== undefined;
+    this.#anyMarkable = this.#anyOpen && this.#sql.anyMarkable() !== undefined;
   }
 
   #putOpen(entry: Entry): void {
     const { id, callerId = '', fingerprint, instance = '', spentBy = null } = entry;
     const from = markedFrom(entry);
+    this.#anyOpen = true;
     if (from === undefined) this.#sql.put(id, expiryOf(entry), spentBy, JSON.stringify(entry));
     else {
       this.#anyMarkable = true;
