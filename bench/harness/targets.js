@@ -46,9 +46,13 @@ export async function startGateway(label, changes = () => ({})) {
 
 export const gateway = (label, changes) => target(label, () => startGateway(label, changes));
 
-export const library = target('Belay library', () =>
-  launchServer(MEASURED_CORE, (port) => [...belayNode('Belay library'), script('library'), port, configFile()]),
-);
+const libraryOn = (adapter, label) =>
+  target(label, () =>
+    launchServer(MEASURED_CORE, (port) => [...belayNode(label), script('library'), port, configFile(), adapter]),
+  );
+
+export const library = libraryOn('node', 'Belay library');
+export const fetchLibrary = libraryOn('fetch', 'Belay library, fetch');
 
 export function startProxy(tools) {
   const proxy = repo('node_modules/.bin/mcp-proxy');

@@ -1,4 +1,4 @@
-import { gateway, httpUpstream, mcpProxy, stdioUpstream } from '../harness/targets.js';
+import { fetchLibrary, gateway, httpUpstream, library, mcpProxy, peer, stdioUpstream } from '../harness/targets.js';
 import {
   keyedWrite,
   keylessWrite,
@@ -66,7 +66,7 @@ const refusals = [
 ];
 
 const proxy = mcpProxy();
-const besideProxy = (name, workload, [ours, theirs] = [plain, proxy]) => ({
+const besidePeer = (name, workload, [ours, theirs] = [plain, proxy]) => ({
   name,
   ours: throughput(ours, workload),
   theirs: throughput(theirs, workload),
@@ -75,17 +75,25 @@ const manyTools = [gateway('Belay, 1,000 tools', () => ({ upstream: stdioUpstrea
 
 const payloads = [
   ...Object.entries({ '1 KB': 1e3, '100 KB': 1e5, '5 MB': 5e6 }).flatMap(([size, bytes]) => [
-    besideProxy(`Argument of ${size}`, () => largeArgument(bytes)),
-    besideProxy(`Result of ${size}`, () => largeResult(bytes)),
+    besidePeer(`Argument of ${size}`, () => largeArgument(bytes)),
+    besidePeer(`Result of ${size}`, () => largeResult(bytes)),
   ]),
-  besideProxy('Argument of 10,000 records (1 MB)', () => rowsArgument(10_000)),
-  besideProxy('List of 1,000 tools', { ...listing(toolNames(1000).at(-1)), connections: 4 }, manyTools),
+  besidePeer('Argument of 10,000 records (1 MB)', () => rowsArgument(10_000)),
+  besidePeer('List of 1,000 tools', { ...listing(toolNames(1000).at(-1)), connections: 4 }, manyTools),
+];
+
+const tmcp = peer('tmcp', 'tmcp');
+const libraryRows = [
+  besidePeer("Library behind Hono's adapter, read", read(), [fetchLibrary, tmcp]),
+  besidePeer('Library, argument of 100 KB', () => largeArgument(1e5), [library, tmcp]),
+  besidePeer('Library, result of 100 KB', () => largeResult(1e5), [library, tmcp]),
 ];
 
 export const plan = { warm: 4, rewarm: 1, rounds: 3, seconds: 1 };
 export const groups = [
   [...routes, ...refusals],
-  { rows: payloads, plan: { warm: 10 } },
+  { rows: payloads, plan: { warm: 10, seconds: 2 } },
+  { rows: libraryRows, plan: { warm: 6 } },
   clientRows,
   [...generateRows, startUpRow],
 ];

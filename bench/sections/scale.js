@@ -35,17 +35,15 @@ function tenfold(side, count) {
 const plain = gateway('Belay gateway');
 
 function payloads(kind, workload) {
-  const [small, medium, large] = Object.entries({ '50 KB': 5e4, '500 KB': 5e5, '5 MB': 5e6 }).map(([label, bytes]) =>
-    throughput(plain, () => workload(bytes), {
+  // One call at a time, since calls that are unfinished when a round ends would count against the larger size.
+  const sides = Object.entries({ '5 KB': 5e3, '50 KB': 5e4, '500 KB': 5e5, '5 MB': 5e6 }).map(([label, bytes]) =>
+    throughput(plain, () => ({ ...workload(bytes), connections: 1 }), {
       label,
-      unit: 'MB/s',
-      value: ({ perSecond }) => (perSecond * bytes) / 1e6,
+      unit: 'ns a byte',
+      value: ({ medianMs }) => (medianMs * 1e6) / bytes,
     }),
   );
-  return [
-    { name: `${kind} of ${medium.label}`, ours: medium, theirs: small, atLeast: 1 },
-    { name: `${kind} of ${large.label}`, ours: large, theirs: medium, atLeast: 1 },
-  ];
+  return sides.slice(1).map((ours, at) => ({ name: `${kind} of ${ours.label}`, ours, theirs: sides[at], atLeast: 1 }));
 }
 
 export const plan = { warm: 3, rewarm: 1, rounds: 5, seconds: 1 };

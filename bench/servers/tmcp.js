@@ -10,7 +10,8 @@ const server = new McpServer(
   { name: 'tmcp', version: '1.0.0' },
   { adapter: new ValibotJsonSchemaAdapter(), capabilities: { tools: {} } },
 );
-server.tool({ name: 'echo', description: 'Repeats its text', schema: v.object({ text: v.string() }) }, reply);
+const schema = v.object({ text: v.string(), bytes: v.optional(v.number()) });
+server.tool({ name: 'echo', description: 'Repeats its text', schema }, reply);
 const transport = new HttpTransport(server);
 
 serve({ fetch: (request) => transport.respond(request), hostname: '127.0.0.1', port: Number(process.argv[2]) });

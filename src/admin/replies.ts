@@ -27,7 +27,8 @@ export const reply = (status: number, type: string, body: string, headers?: Reco
   body,
 });
 
-export const json = (value: unknown): HttpReply => reply(200, 'application/json', JSON.stringify(value));
+export const json = (value: unknown, status = 200): HttpReply =>
+  reply(status, 'application/json', JSON.stringify(value));
 
 export const refusal = (status: number, body: Refusal, headers?: Record<string, string>): HttpReply =>
   reply(status, 'application/json', JSON.stringify(body), headers);

@@ -1,4 +1,3 @@
-import { TransientMap } from '../runtime/transient-map.js';
 import { randomInt } from 'node:crypto';
 import type { Failure } from '../errors/failure.js';
 import type { Call } from '../guards/call.js';
@@ -10,6 +9,7 @@ import { asObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, type RpcNotification } from '../protocol/messages.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
+import { TransientMap } from '../runtime/transient-map.js';
 import { Trigger } from '../runtime/trigger.js';
 import { Attribution } from './attribution.js';
 import type { Host } from './backend.js';

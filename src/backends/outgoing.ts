@@ -1,7 +1,7 @@
-import { merged } from '../runtime/merged.js';
 import type { Call } from '../guards/call.js';
 import { asObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, MODERN_VERSION } from '../protocol/messages.js';
+import { merged } from '../runtime/merged.js';
 import { VERSION } from '../runtime/version.js';
 
 export const CLIENT_INFO = { name: 'mcp-belay', version: VERSION };

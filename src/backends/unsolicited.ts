@@ -1,8 +1,8 @@
-import type { TransientMap } from '../runtime/transient-map.js';
 import type { Channel } from '../guards/call.js';
 import { idKey, isRequestId, rpcError } from '../protocol/classify.js';
 import { isAtLeast } from '../protocol/log-levels.js';
 import { type Answer, RPC, type RpcNotification, type RpcRequest } from '../protocol/messages.js';
+import type { TransientMap } from '../runtime/transient-map.js';
 import { Trigger } from '../runtime/trigger.js';
 import type { Attribution } from './attribution.js';
 import type { Host } from './backend.js';

@@ -1,7 +1,4 @@
-import type { Clock } from '../runtime/clock.js';
-
-/** Node fires a longer timer at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { type Clock, LONGEST_TIMER_MS } from '../runtime/clock.js';
 
 /** Its timers keep the process alive, because between two attempts nothing else does. */
 export const holdingClock: Clock = {
@@ -11,18 +8,6 @@ export const holdingClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
-
-/** Waits for `work`, or for `ms` if that is sooner. Says whether the work was done. */
-export function within(clock: Clock, ms: number, work: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const cancel = clock.after(ms, () => resolve(false));
-    const done = () => {
-      cancel();
-      resolve(true);
-    };
-    work.then(done, done);
-  });
-}
 
 /** Like `work`, but rejects as soon as `signal` aborts. Others may be waiting for the same work, so it runs on. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {

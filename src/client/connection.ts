@@ -2,9 +2,9 @@ import { Client, SdkError, SdkErrorCode, type StandardSchemaV1 } from '@modelcon
 import { ToolError } from '../errors/remote-errors.js';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import type { ToolDescription } from '../protocol/messages.js';
-import type { Clock } from '../runtime/clock.js';
+import { type Clock, LONGEST_TIMER_MS } from '../runtime/clock.js';
 import { VERSION } from '../runtime/version.js';
-import { LONGEST_TIMER_MS, unlessAborted } from './clock.js';
+import { unlessAborted } from './clock.js';
 import { Deadline, type Limits } from './deadline.js';
 import { DEFAULTS } from './defaults.js';
 import { connectionFault, Fault, messageOf, timeoutFault } from './fault.js';

@@ -4,7 +4,7 @@ import { encodeHeader, mirroredName } from '../protocol/headers.js';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import { META, RPC } from '../protocol/messages.js';
 import type { Clock } from '../runtime/clock.js';
-import { within } from './clock.js';
+import { patiently, within } from '../runtime/waiting.js';
 import { DEFAULTS } from './defaults.js';
 import type { Aborter, Endpoint, Reply } from './endpoint.js';
 import { readEvents, type StreamEnd } from './event-stream.js';
@@ -13,6 +13,8 @@ import { refusalOf } from './refusal.js';
 import { isResponse, readJson, Wire, writeMessage } from './wire.js';
 
 const EVENT_STREAM = 'text/event-stream';
+/** The official SDK's Node adapter sends no headers until a stream has something to say. */
+const OPENING_MS = 250;
 const isStream = (reply: Reply) => reply.status === 200 && reply.headers['content-type']?.startsWith(EVENT_STREAM);
 
 function abort(aborter: Aborter | undefined): void {
@@ -72,7 +74,7 @@ export class HttpWire extends Wire {
 
   override async listen(): Promise<void> {
     if (!this.sessionId) return;
-    await new Promise<void>((opened) => {
+    const opening = new Promise<void>((opened) => {
       this.#tracked(Symbol(), async (aborter) => {
         const reply = await this.endpoint.request('GET', this.#headers(), aborter);
         opened();
@@ -82,6 +84,7 @@ export class HttpWire extends Wire {
         });
       }).catch(() => opened());
     });
+    await patiently(OPENING_MS, opening);
   }
 
   close(): Promise<void> {
@@ -96,7 +99,7 @@ export class HttpWire extends Wire {
       const goodbye = this.#tracked(Symbol(), async (aborter) => {
         await (await this.endpoint.request('DELETE', this.#headers(), aborter)).body.dump();
       });
-      await within(this.clock, DEFAULTS.closeStepMs, goodbye);
+      await within(this.clock, DEFAULTS.closeStepMs, Promise.allSettled([goodbye]));
     }
     for (const aborter of this.#open.values()) abort(aborter);
     this.onclose?.();

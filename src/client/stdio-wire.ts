@@ -8,7 +8,7 @@ import { isObject, type JsonObject } from '../protocol/json.js';
 import { readLines } from '../protocol/lines.js';
 import type { Clock } from '../runtime/clock.js';
 import { OWN_GROUP, superviseGroup } from '../runtime/process-group.js';
-import { within } from './clock.js';
+import { within } from '../runtime/waiting.js';
 import { DEFAULTS } from './defaults.js';
 import { connectionFault, type Fault, messageOf } from './fault.js';
 import type { Command } from './options.js';
@@ -99,7 +99,7 @@ export class StdioWire extends Wire {
     void this.#stop?.();
     // An answer may still be in the pipe, which a process that left the group could hold open for ever.
     const stdout = child.stdout as Socket;
-    if (!stdout.closed) await within(this.clock, DEFAULTS.closeStepMs, once(stdout, 'close'));
+    if (!stdout.closed) await within(this.clock, DEFAULTS.closeStepMs, Promise.allSettled([once(stdout, 'close')]));
     const exitCode = child.exitCode ?? child.signalCode;
     const fault = connectionFault('broken', `The server exited (${exitCode}) before it answered.`, {
       details: { exitCode },

@@ -1,6 +1,7 @@
 import type { Caller } from '../auth/caller.js';
 import type { Organisation, Policy } from '../config/types.js';
 import type { Failure } from '../errors/failure.js';
+import type { MirroredArgument } from '../protocol/headers.js';
 import type { JsonObject } from '../protocol/json.js';
 import type { LogLevel } from '../protocol/log-levels.js';
 import type { Answer, Era, RpcNotification, ToolDescription } from '../protocol/messages.js';
@@ -45,6 +46,8 @@ export interface Tool {
   /** As its server describes it, under the server's own name for it. */
   readonly description: ToolDescription;
   readonly policy: Policy;
+  /** The arguments that 2026 requests repeat in headers. */
+  readonly mirrored?: readonly MirroredArgument[];
 }
 
 /** One request on its way through the guards, which fill it in as it goes. */

@@ -1,6 +1,6 @@
-import { TransientMap } from '../runtime/transient-map.js';
 import type { Failure } from '../errors/failure.js';
 import { InFlight } from '../runtime/in-flight.js';
+import { TransientMap } from '../runtime/transient-map.js';
 import type { Call } from './call.js';
 
 /** The calls whose runs have not ended, which a write's may not have when its caller is answered. */

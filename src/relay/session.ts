@@ -1,4 +1,3 @@
-import { TransientMap } from '../runtime/transient-map.js';
 import { randomUUID } from 'node:crypto';
 import type { ListName } from '../backends/backend.js';
 import type { Channel } from '../guards/call.js';
@@ -6,6 +5,7 @@ import type { JsonObject } from '../protocol/json.js';
 import type { LogLevel } from '../protocol/log-levels.js';
 import type { Answer, RpcNotification } from '../protocol/messages.js';
 import type { Clock } from '../runtime/clock.js';
+import { TransientMap } from '../runtime/transient-map.js';
 import { Trigger } from '../runtime/trigger.js';
 import type { Outlet } from './inbound.js';
 import { canAsk, cannotAsk, NOT_ANSWERED } from './questions.js';

@@ -7,7 +7,7 @@ export interface Clock {
 }
 
 /** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Its timers never keep the process alive: sockets and children do that. */
 export const systemClock: Clock = {

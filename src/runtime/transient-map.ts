@@ -1,38 +1,42 @@
+const SETS_PER_COPY = 128;
+
 /**
  * A map whose entries come and go with calls. V8 links each outgrown table of a `Map` to the next, so once one is in the
- * old heap, all that passes through the map lives until a full collection. This one empties a value's slot on deletion.
+ * old heap, all that passes through the map lives until a full collection. Moving to a copy now and then cuts that chain.
  */
 export class TransientMap<Key, Value> {
-  readonly #slots = new Map<Key, { value: Value | undefined }>();
+  #entries = new Map<Key, Value>();
+  #sets = 0;
 
   get size(): number {
-    return this.#slots.size;
+    return this.#entries.size;
   }
 
   get(key: Key): Value | undefined {
-    return this.#slots.get(key)?.value;
+    return this.#entries.get(key);
   }
 
   set(key: Key, value: Value): void {
-    this.#slots.set(key, { value });
+    if (++this.#sets > SETS_PER_COPY + 4 * this.size) {
+      this.#entries = new Map(this.#entries);
+      this.#sets = 0;
+    }
+    this.#entries.set(key, value);
   }
 
   delete(key: Key): boolean {
-    const slot = this.#slots.get(key);
-    if (!slot) return false;
-    slot.value = undefined;
-    return this.#slots.delete(key);
+    return this.#entries.delete(key);
   }
 
   clear(): void {
-    for (const key of this.#slots.keys()) this.delete(key);
+    this.#entries = new Map();
   }
 
   keys(): Iterable<Key> {
-    return this.#slots.keys();
+    return this.#entries.keys();
   }
 
-  *values(): Generator<Value> {
-    for (const { value } of this.#slots.values()) yield value as Value;
+  values(): Iterable<Value> {
+    return this.#entries.values();
   }
 }

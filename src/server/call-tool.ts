@@ -58,7 +58,7 @@ export async function callTool(
   const given = params.arguments ?? {};
   const call = newCall(channel, entry.tool, isObject(given) ? given : {}, at);
   if (era === 'modern' && headers) {
-    const mismatched = mismatchedArgument(entry.mirrored, call.args, headers);
+    const mismatched = mismatchedArgument(entry.tool.mirrored ?? [], call.args, headers);
     if (mismatched) return badRequest(request.id, mismatch(mismatched));
   }
   let outcome: Outcome;

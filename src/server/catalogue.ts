@@ -3,6 +3,7 @@ import { type PolicyResolver, policyResolver } from '../config/policy.js';
 import type { Config, ResolvedPolicy } from '../config/types.js';
 import type { Tool } from '../guards/call.js';
 import type { Failed } from '../guards/outcome.js';
+import { mirroredArguments } from '../protocol/headers.js';
 import { systemClock } from '../runtime/clock.js';
 import { sleep } from '../runtime/waiting.js';
 import { exposedNames } from './names.js';
@@ -124,7 +125,9 @@ export class Catalogue<Entry> {
         readOnlyHint: description.annotations?.readOnlyHint === true,
         declared,
       });
-      return { tool: { name, server: server.backend.config.name, description, policy }, sources, served, server };
+      const mirrored = mirroredArguments(description.inputSchema);
+      const tool = { name, server: server.backend.config.name, description, policy, mirrored };
+      return { tool, sources, served, server };
     });
   }
 }

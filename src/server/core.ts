@@ -1,5 +1,4 @@
 import { type Admin, createAdmin } from '../admin/admin.js';
-import { errorPages } from '../admin/error-pages.js';
 import type { Authenticate, Authenticator, Caller } from '../auth/caller.js';
 import type { Host, ListName } from '../backends/backend.js';
 import type { Config } from '../config/types.js';
@@ -25,12 +24,13 @@ import { patiently } from '../runtime/waiting.js';
 import { openStore } from '../stores/open.js';
 import type { Store } from '../stores/store.js';
 import { callTool, type Recorder } from './call-tool.js';
-import { jsonReply, readiness, serverStatus } from './health.js';
 import { otherMethod } from './other-methods.js';
+import { publicPage } from './public-pages.js';
 import { refusal } from './replies.js';
 import { Retirement } from './retirement.js';
 import { type OwnServers, startServers } from './servers.js';
 import { type Fixtures, Setup } from './setup.js';
+import { serverStatus, toolStatus } from './status.js';
 
 /** How long shutdown waits for the calls that it has stopped to be answered and recorded. */
 const LAST_WORDS_MS = 1000;
@@ -92,26 +92,34 @@ export class Core implements Service {
     this.sessions = new Sessions(clock, limits);
     this.#parking = new Parking(clock, limits, onLate);
     this.#fixtures = {
-      ...{ store, clock, logger, authenticate, organisation, custom: guards, listeners: new Listeners(limits) },
+      store,
+      clock,
+      logger,
+      authenticate,
+      organisation,
+      custom: guards,
+      listeners: new Listeners(limits),
       rounds: rounds(this.#parking),
       timeout: timeout(clock, this.#runs, onLate),
     };
     this.#setup = new Setup(first, [], this.#fixtures);
     this.#host = {
-      ...{ clock, logger, stdio, authenticated },
+      clock,
+      logger,
+      stdio,
+      authenticated,
       listChanged: (list, callerId) => this.#listChanged(list, callerId),
       soleClient: (callerId) => this.sessions.sole(callerId),
     };
     this.admin = createAdmin({
-      ...{ store, clock, logger, authenticated, config: () => this.config },
+      store,
+      clock,
+      logger,
+      authenticated,
+      config: () => this.config,
       status: {
         servers: () => this.#setup.servers.map(serverStatus),
-        tools: () =>
-          [...this.#setup.catalogue.for().values()].map(({ tool, sources }) => ({
-            ...tool,
-            description: tool.description.description,
-            sources,
-          })),
+        tools: () => [...this.#setup.catalogue.for().values()].map(toolStatus),
         load: () => ({
           calls: this.load.count,
           sessions: this.sessions.size + this.#fixtures.listeners.size,
@@ -156,12 +164,8 @@ export class Core implements Service {
   }
 
   page(request: HttpRequest, url: URL, baseUrl: string): Maybe<HttpReply | undefined> {
-    const { servers, dialect, authenticator } = this.#setup;
-    if (url.pathname === '/healthz') return jsonReply(200, { alive: true });
-    if (url.pathname === '/readyz') return readiness(servers, this.store.fault, this.load.stopping);
-    if (/^\/\.well-known\/oauth-protected-resource(\/mcp)?$/.test(url.pathname))
-      return authenticator.metadata && jsonReply(200, authenticator.metadata);
-    return errorPages(dialect, () => baseUrl)(request, url) ?? this.admin.route(request, url);
+    const state = { storeFault: this.store.fault, draining: this.load.stopping };
+    return publicPage(this.#setup, state, request, url, baseUrl) ?? this.admin.route(request, url);
   }
 
   /** Requests that arrive from now on get the new config. If it is refused, the old one stays. */

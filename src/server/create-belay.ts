@@ -47,7 +47,11 @@ export async function createBelay(input: ConfigInput = {}, options: BelayOptions
   const config = parse(input);
   const logger = options.logger ?? createLogger(config.log.level);
   const core = await Core.start(config, {
-    ...{ clock, logger, authenticate, organisation, factories: servers },
+    clock,
+    logger,
+    authenticate,
+    organisation,
+    factories: servers,
     tools: await prepareTools(tools, logger),
     // An application's guard may return any thenable.
     guards: guards.map((guard) => async (call, next) => guard(call, next)),

@@ -9,8 +9,12 @@ import { startServers } from './servers.js';
 /** Every tool that a config serves, whatever the plan. It opens no store, and fails if a server cannot be listed. */
 export async function listTools(config: Config): Promise<ToolDescription[]> {
   const host = {
-    ...{ clock: systemClock, logger: createLogger('error'), stdio: false },
-    ...{ authenticated: () => false, listChanged() {}, soleClient: () => undefined },
+    clock: systemClock,
+    logger: createLogger('error'),
+    stdio: false,
+    authenticated: () => false,
+    listChanged() {},
+    soleClient: () => undefined,
   };
   const servers = await startServers(config, { tools: new Map(), factories: {} }, host, []);
   try {

@@ -1,4 +1,3 @@
-import { merged } from '../runtime/merged.js';
 import { randomUUID } from 'node:crypto';
 import type { Report } from '../dialects/dialect.js';
 import type { Unrouted } from '../edge/service.js';
@@ -10,6 +9,7 @@ import { asObject, isObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, type RequestId } from '../protocol/messages.js';
 import type { Inbound, Reply } from '../relay/inbound.js';
 import { serverInfo } from '../relay/introduction.js';
+import { merged } from '../runtime/merged.js';
 import type { Setup } from './setup.js';
 
 /** Stands in for the error pages where nothing serves them. */

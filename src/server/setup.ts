@@ -8,7 +8,6 @@ import { chain, type Guard, type Next } from '../guards/call.js';
 import { Slots } from '../guards/concurrency.js';
 import { relayGuards, type SharedParts, toolGuards } from '../guards/order.js';
 import { type LookUpOrganisation, type Organisations, organisations } from '../guards/organisation.js';
-import { type MirroredArgument, mirroredArguments } from '../protocol/headers.js';
 import type { ToolDescription } from '../protocol/messages.js';
 import type { Listeners } from '../relay/listeners.js';
 import { type RelayedMethod, relayedMethods } from '../relay/methods.js';
@@ -27,7 +26,6 @@ export interface Fixtures extends Omit<SharedParts, 'organisations' | 'limits'> 
 
 export interface Entry extends Resolved {
   readonly listed: ToolDescription;
-  readonly mirrored: readonly MirroredArgument[];
   readonly run: Next;
 }
 
@@ -96,7 +94,6 @@ export class Setup {
     return {
       ...resolved,
       listed: listed(tool, local, this.#shared.store.durable),
-      mirrored: mirroredArguments(tool.description.inputSchema),
       run: chain(guards, (call) => backend.run(call)),
     };
   }

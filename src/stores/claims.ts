@@ -60,7 +60,10 @@ export class Claims implements Writes {
 
   /** Renews leases and retries what the store has refused. */
   async tend(): Promise<void> {
-    await Promise.all([this.#backlog.drain(), this.#running.size > 0 && this.#steps.renew([...this.#running.values()])]);
+    await Promise.all([
+      this.#backlog.drain(),
+      this.#running.size > 0 && this.#steps.renew([...this.#running.values()]),
+    ]);
   }
 
   /** Undefined while an earlier copy runs. */

@@ -119,7 +119,7 @@ function serverTable(servers: readonly ServerStatus[]): HTMLElement {
     [
       { title: 'Server', cell: ({ name }) => name },
       { title: 'State', cell: state },
-      { title: 'Protocol', cell: ({ era }) => era ?? '–' },
+      { title: 'Protocol', cell: ({ era }) => (era ? { modern: '2026', legacy: '2025' }[era] : '–') },
       { title: 'Instances', style: 'number', cell: ({ instances }) => count(instances) },
       { title: 'Restarts', style: 'number', cell: ({ restarts }) => count(restarts) },
     ],

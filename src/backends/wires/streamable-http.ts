@@ -1,4 +1,4 @@
-import { argumentHeaders, encodeHeader, header, mirroredArguments, mirroredName } from '../../protocol/headers.js';
+import { argumentHeaders, encodeHeader, header, mirroredName } from '../../protocol/headers.js';
 import { asObject, type JsonObject, writeJson } from '../../protocol/json.js';
 import { MODERN_VERSION } from '../../protocol/messages.js';
 import { systemClock } from '../../runtime/clock.js';
@@ -163,7 +163,7 @@ function modernHeaders(message: JsonObject, pending: Pending | undefined): Recor
   const method = message.method as string;
   const name = mirroredName(method, asObject(message.params));
   const call = pending?.call;
-  const headers = call ? argumentHeaders(mirroredArguments(call.tool.description.inputSchema), call.args) : {};
+  const headers = call ? argumentHeaders(call.tool.mirrored ?? [], call.args) : {};
   headers['mcp-protocol-version'] = MODERN_VERSION;
   headers['mcp-method'] = method;
   if (name !== undefined) headers['mcp-name'] = encodeHeader(name);
