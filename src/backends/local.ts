@@ -37,8 +37,7 @@ export function localBackend(config: ServerConfig, tools: ReadonlyMap<string, Lo
       return failed(normalise(thrown));
     }
     try {
-      const result = await toResult(value, tool.output);
-      return { type: 'result', result, bytes: Buffer.byteLength(writeJson(result)) };
+      return await toOutcome(value, tool.output, call.tool.policy.maxResultBytes);
     } catch (error) {
       log(error, 'The tool finished, but what it returned cannot be sent');
       return failed(failure('INTERNAL', undefined, { retryable: false, effect: 'applied' }));
@@ -57,7 +56,7 @@ export function localBackend(config: ServerConfig, tools: ReadonlyMap<string, Lo
   };
 }
 
-async function toResult(returned: unknown, output: ToolSchema | undefined): Promise<JsonObject> {
+async function toOutcome(returned: unknown, output: ToolSchema | undefined, limit: number): Promise<Outcome> {
   const whole = returned instanceof ToolResult ? returned.result : undefined;
   let value = whole ? whole.structuredContent : returned;
   if (output) {
@@ -66,8 +65,18 @@ async function toResult(returned: unknown, output: ToolSchema | undefined): Prom
       throw new Error(`It does not match the output schema: ${JSON.stringify(checked.issues.slice(0, 10))}`);
     value = checked.value;
   }
-  if (whole) return { ...whole, structuredContent: value };
-  if (value === undefined) return { content: [] };
-  const content = [{ type: 'text', text: typeof value === 'string' ? value : writeJson(value) }];
-  return output || isObject(value) ? { content, structuredContent: value } : { content };
+  if (whole) return measured({ ...whole, structuredContent: value });
+  if (value === undefined) return measured({ content: [] });
+  const text = typeof value === 'string' ? value : writeJson(value);
+  const content = [{ type: 'text', text }];
+  const result = output || isObject(value) ? { content, structuredContent: value } : { content };
+  // Measuring costs as much as sending. There are at most two copies of the text, at up to six bytes a character.
+  const bytes = 12 * text.length + 100;
+  return bytes <= limit ? { type: 'result', result, bytes } : measured(result);
 }
+
+const measured = (result: JsonObject): Outcome => ({
+  type: 'result',
+  result,
+  bytes: Buffer.byteLength(writeJson(result)),
+});

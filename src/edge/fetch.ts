@@ -1,3 +1,4 @@
+import { merged } from '../runtime/merged.js';
 import { Trigger } from '../runtime/trigger.js';
 import { bodyText } from './body.js';
 import type { HttpEdge } from './http.js';
@@ -10,14 +11,21 @@ export const fetchHandler =
 
 function fetchRequest(request: Request): HttpRequest {
   const { host, pathname, search } = new URL(request.url);
+  const headers: Record<string, string> = { host };
+  for (const [name, value] of request.headers) headers[name] = value;
   return {
     method: request.method,
     url: pathname + search,
-    headers: { host, ...Object.fromEntries(request.headers) },
+    headers,
     async text(limit) {
+      // A stated length has been checked, and such a body needs no stream, which costs more than the rest of a call.
+      const stated = Number(headers['content-length']) > 0;
+      const body = stated
+        ? [new Uint8Array(await request.arrayBuffer())]
+        : request.body?.values({ preventCancel: true });
       const chunks: Uint8Array[] = [];
       let bytes = 0;
-      for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+      for await (const chunk of body ?? []) {
         bytes += chunk.length;
         if (bytes > limit) return undefined;
         chunks.push(chunk);
@@ -48,7 +56,7 @@ class FetchResponse implements HttpResponse {
 
   reply({ status, headers, body }: HttpReply): void {
     this.#ended = true;
-    this.resolve(new Response(body || null, { status, headers: { ...this.#headers, ...headers } }));
+    this.resolve(new Response(body || null, { status, headers: merged(this.#headers, headers) }));
   }
 
   open(headers: Record<string, string>): void {
@@ -66,7 +74,7 @@ class FetchResponse implements HttpResponse {
     );
     // Some servers send no headers until the first bytes of the body.
     this.write(':\n\n');
-    this.resolve(new Response(body, { headers: { ...this.#headers, ...headers } }));
+    this.resolve(new Response(body, { headers: merged(this.#headers, headers) }));
   }
 
   write(text: string): number {

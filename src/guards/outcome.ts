@@ -5,7 +5,7 @@ import type { JsonObject } from '../protocol/json.js';
 import { type Answer, type Kind, RPC } from '../protocol/messages.js';
 
 interface Common {
-  /** The size of the tool's answer. */
+  /** The size of the tool's answer. Within the tool's limit, it may be an upper bound. */
   readonly bytes?: number;
   readonly replayed?: boolean;
 }
