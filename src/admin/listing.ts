@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
+import { printable } from '../runtime/printable.js';
 import type { AuditRecord, UnknownWrite } from '../stores/store.js';
-import { printable } from './printable.js';
 
 /** Each column's title, and how to read it from a row. */
 type Columns<Row> = Readonly<Record<string, (row: Row) => string>>;

@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import pino from 'pino';
 import type { Config } from '../config/types.js';
 import type { Logger } from '../runtime/logger.js';
-import { printable } from './printable.js';
+import { printable } from '../runtime/printable.js';
 
 const COLOURS = { debug: 'gray', info: 'cyan', warn: 'yellow', error: 'red' } as const;
 

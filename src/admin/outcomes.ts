@@ -1,6 +1,6 @@
 import { CODES } from '../errors/codes.js';
+import { NOT_FAILURES } from '../stores/audit-chunk.js';
 
-const NOT_FAILURES: ReadonlySet<string> = new Set(['OK', 'INPUT_REQUIRED', 'CANCELLED', 'STARTED']);
 const KNOWN: ReadonlySet<string> = new Set([...NOT_FAILURES, ...Object.keys(CODES)]);
 
 export const isFailure = (outcome: string): boolean => !NOT_FAILURES.has(outcome);

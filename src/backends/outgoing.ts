@@ -1,11 +1,10 @@
 import type { Call } from '../guards/call.js';
 import { asObject, type JsonObject } from '../protocol/json.js';
-import { type Era, META, MODERN_VERSION } from '../protocol/messages.js';
+import { type Era, META, MODERN_VERSION, TASKS } from '../protocol/messages.js';
 import { merged } from '../runtime/merged.js';
 import { VERSION } from '../runtime/version.js';
 
 export const CLIENT_INFO = { name: 'mcp-belay', version: VERSION };
-const TASKS = 'io.modelcontextprotocol/tasks';
 
 /** What belongs to one hop, or to Belay. Everything else in `_meta` travels on. */
 const STAYS_HERE = new Set<string>([

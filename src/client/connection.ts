@@ -3,9 +3,9 @@ import { ToolError } from '../errors/remote-errors.js';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import type { ToolDescription } from '../protocol/messages.js';
 import { type Clock, LONGEST_TIMER_MS } from '../runtime/clock.js';
+import { Deadline } from '../runtime/deadline.js';
 import { VERSION } from '../runtime/version.js';
 import { unlessAborted } from './clock.js';
-import { Deadline, type Limits } from './deadline.js';
 import { DEFAULTS } from './defaults.js';
 import { connectionFault, Fault, messageOf, timeoutFault } from './fault.js';
 import type { CallToolResult, ClientOptions } from './options.js';
@@ -33,8 +33,7 @@ export class Connection {
   onToolsChanged?: () => void;
   readonly #official: Client;
   readonly #connectTimeoutMs: number;
-  #questions = 0;
-  #lastAnswered = Number.NEGATIVE_INFINITY;
+  readonly #deadlines = new Set<Deadline>();
 
   constructor(
     readonly wire: Wire,
@@ -55,12 +54,12 @@ export class Connection {
     this.#official.setNotificationHandler('notifications/tools/list_changed', () => this.onToolsChanged?.());
     if (onElicit) {
       this.#official.setRequestHandler('elicitation/create', async ({ params }) => {
-        this.#questions++;
+        const paused = [...this.#deadlines];
+        for (const deadline of paused) deadline.pause();
         try {
           return await onElicit(params);
         } finally {
-          this.#questions--;
-          this.#lastAnswered = clock.now();
+          for (const deadline of paused) deadline.resume();
         }
       });
     }
@@ -105,7 +104,7 @@ export class Connection {
         timeout: LONGEST_TIMER_MS,
         toolDefinition: plan.definition,
         onprogress(progress) {
-          deadline.progress();
+          deadline.restart();
           onProgress?.(progress);
         },
       }),
@@ -122,22 +121,21 @@ export class Connection {
 
   /** Runs `work` under a deadline. Whatever it throws becomes a `Fault`, but for the reason that `stop` was given. */
   async #bounded<T>(
-    limits: Limits,
+    { timeoutMs, maxTimeoutMs }: Pick<Plan, 'timeoutMs' | 'maxTimeoutMs'>,
     stop = new AbortController(),
     work: (signal: AbortSignal, deadline: Deadline) => Promise<T>,
   ): Promise<T> {
-    const deadline = new Deadline(
-      this.clock,
-      limits,
-      () => (this.#questions > 0 ? this.clock.now() : this.#lastAnswered),
-      (limitMs) => stop.abort(timeoutFault(limitMs)),
+    const deadline = new Deadline(this.clock, Math.min(timeoutMs, maxTimeoutMs), maxTimeoutMs, (limitMs) =>
+      stop.abort(timeoutFault(limitMs)),
     );
+    this.#deadlines.add(deadline);
     try {
       return await work(stop.signal, deadline);
     } catch (thrown) {
       throw stop.signal.aborted ? stop.signal.reason : asFault(thrown);
     } finally {
-      deadline.stop();
+      deadline.end();
+      this.#deadlines.delete(deadline);
     }
   }
 }

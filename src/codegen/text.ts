@@ -1,16 +1,11 @@
+import { printable } from '../runtime/printable.js';
+
 const PROSE_WIDTH = 100;
-// Control characters, halves of surrogate pairs, line separators, and marks that reorder what a reviewer sees.
-const INVISIBLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff]/gu;
-
-/** Writes invisible characters as escapes, which mean the same in both languages. */
-export const visible = (text: string): string =>
-  text.replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
 /** A string literal in either language, with the preferred quote unless the other needs fewer escapes. */
 export function quote(text: string, preferred: '"' | "'"): string {
   const other = preferred === '"' ? "'" : '"';
   const mark = text.split(preferred).length > text.split(other).length ? other : preferred;
-  return mark + visible(text.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`).replaceAll('\n', '\\n')) + mark;
+  return mark + printable(text.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`).replaceAll('\n', '\\n')) + mark;
 }
 
 /** The lines of a description, with the long ones wrapped at spaces. */

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isObject } from '../protocol/json.js';
 import { SERVER_KEYS } from './server-schema.js';
 import { nearest } from './spelling.js';
-import { flag, isMapping } from './values.js';
+import { flag } from './values.js';
 
 type Entry = Record<string, unknown>;
 
@@ -54,7 +55,7 @@ export function translateEntry(source: Entry, folder: string, warn: (key: string
     entry.type = TYPES.get(type) ?? type;
   }
   // In an editor's `env`, null leaves a variable unset.
-  if (isMapping(entry.env)) entry.env = Object.fromEntries(Object.entries(entry.env).filter(([, set]) => set !== null));
+  if (isObject(entry.env)) entry.env = Object.fromEntries(Object.entries(entry.env).filter(([, set]) => set !== null));
   const disabled = flag.safeParse(source.disabled ?? false);
   // A `disabled` that is neither true nor false is reported, not taken for false.
   if (!disabled.success) entry.enabled = source.disabled;

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { basename, dirname, resolve, sep } from 'node:path';
+import { isObject } from '../protocol/json.js';
 import type { ConfigDocument } from './document.js';
 import { HOST_KEYS, SYNONYMS, translateEntry } from './host-entry.js';
 import type { Path, Problem } from './problems.js';
 import { TOP_LEVEL_KEYS } from './schema.js';
 import { nearest } from './spelling.js';
-import { isMapping } from './values.js';
 import { escapeVariables, mapText } from './variables.js';
 
 /** A desktop host's or an editor's file, respelled as Belay's own. Variables are not yet expanded. */
@@ -23,10 +23,9 @@ const LISTS = [['mcpServers'], ['mcp', 'servers'], ['mcp'], ['context_servers']]
 /** Undefined for a file in Belay's own spelling. */
 export function readHostFile(document: ConfigDocument): HostFile | undefined {
   const root = document.value;
-  if (!isMapping(root)) return undefined;
-  const at = (path: string[]) =>
-    path.reduce<unknown>((value, key) => (isMapping(value) ? value[key] : undefined), root);
-  const list = 'servers' in root ? isEditors(document, root) && ['servers'] : LISTS.find((path) => isMapping(at(path)));
+  if (!isObject(root)) return undefined;
+  const at = (path: string[]) => path.reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), root);
+  const list = 'servers' in root ? isEditors(document, root) && ['servers'] : LISTS.find((path) => isObject(at(path)));
   if (!list) return undefined;
 
   const parent = dirname(resolve(document.file));
@@ -35,7 +34,7 @@ export function readHostFile(document: ConfigDocument): HostFile | undefined {
     : parent;
   const warnings: Problem[] = [];
   const servers = Object.entries(at(list) as object).map(([name, entry]) => {
-    if (!isMapping(entry)) return [name, entry];
+    if (!isObject(entry)) return [name, entry];
     const warn = (key: string, message: string) => warnings.push({ path: [...list, name, key], message });
     const filled = mapText(entry, (text) => editorVariables(text, folder)) as typeof entry;
     return [name, translateEntry(filled, folder, warn)];
@@ -56,10 +55,10 @@ export function readHostFile(document: ConfigDocument): HostFile | undefined {
 
 /** Belay and some editors both say `servers`. In doubt the file is Belay's, where no mistake is tolerated. */
 function isEditors({ file, format }: ConfigDocument, root: Record<string, unknown>): boolean {
-  if (format !== 'json' || !isMapping(root.servers) || /^belay/i.test(basename(file))) return false;
+  if (format !== 'json' || !isObject(root.servers) || /^belay/i.test(basename(file))) return false;
   if (!Object.keys(root).every((key) => ['servers', 'inputs', 'sandbox', '$schema'].includes(key))) return false;
   const hostSpelling = (entry: unknown) =>
-    isMapping(entry) &&
+    isObject(entry) &&
     (Array.isArray(entry.command) ||
       Object.keys(entry).some((key) => key === 'type' || HOST_KEYS.has(key) || SYNONYMS.has(key)));
   return 'inputs' in root || /^\.?mcp\.jsonc?$/i.test(basename(file)) || Object.values(root.servers).some(hostSpelling);
@@ -69,8 +68,8 @@ function isEditors({ file, format }: ConfigDocument, root: Record<string, unknow
 function isBelays([key, value]: [string, unknown]): boolean {
   // Some hosts have a `tools` of their own, which holds switches and not policies.
   if (key === 'tools')
-    return isMapping(value) && (Object.values(value).length === 0 || Object.values(value).some(isMapping));
-  if (nearest(key, ['auth']) && isMapping(value) && ('tokens' in value || 'jwt' in value)) return true;
+    return isObject(value) && (Object.values(value).length === 0 || Object.values(value).some(isObject));
+  if (nearest(key, ['auth']) && isObject(value) && ('tokens' in value || 'jwt' in value)) return true;
   return key !== '$schema' && TOP_LEVEL_KEYS.includes(key);
 }
 

@@ -1,17 +1,18 @@
+import { isObject } from '../protocol/json.js';
 import { parseWith } from './parse.js';
 import { resolvePath } from './paths.js';
 import { ConfigError, type Problem } from './problems.js';
 import { serverSchema } from './server-schema.js';
 import { transportOf } from './servers.js';
-import { flag, isMapping } from './values.js';
+import { flag } from './values.js';
 
 /** Such an entry needs neither its variables nor its program. */
 export const isSwitchedOff = (entry: unknown): boolean =>
-  isMapping(entry) && flag.safeParse(entry.enabled).data === false;
+  isObject(entry) && flag.safeParse(entry.enabled).data === false;
 
 /** Only the library has servers that are neither a command nor a URL. */
 export const transportProblems = (name: string, entry: unknown): Problem[] =>
-  isMapping(entry) && entry.command === undefined && entry.url === undefined
+  isObject(entry) && entry.command === undefined && entry.url === undefined
     ? [{ path: ['servers', name], message: 'Give `command` or `url`.' }]
     : [];
 
@@ -32,7 +33,7 @@ export function loopProblems(
   entry: unknown,
   { file, folder }: { file: string; folder: string },
 ): Problem[] {
-  const args = isMapping(entry) && Array.isArray(entry.args) ? entry.args.map(String) : [];
+  const args = isObject(entry) && Array.isArray(entry.args) ? entry.args.map(String) : [];
   const namesFile = (arg: string) => resolvePath(folder, arg.replace(/^--config=/, '')) === resolvePath('.', file);
   return args.includes('serve') && args.some(namesFile)
     ? [{ path: ['servers', name], message: 'It starts Belay on this same file.' }]

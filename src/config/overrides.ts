@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import { isObject } from '../protocol/json.js';
 import { sha256 } from '../runtime/sha256.js';
 import { resolvePath } from './paths.js';
 import type { Path } from './problems.js';
 import { readLocation } from './store-schema.js';
 import type { Transport } from './types.js';
-import { isMapping } from './values.js';
 
 /** What the command line says, which outranks the file. */
 export interface Overrides {
@@ -30,7 +30,7 @@ export function applyOverrides(settings: Record<string, unknown>, overrides: Ove
   const { host, port, store, dialect } = overrides;
   const result = { ...settings };
   const listen = result.listen ?? {};
-  if (isMapping(listen)) {
+  if (isObject(listen)) {
     result.listen = { ...listen, ...(host !== undefined && { host }), ...(port !== undefined && { port }) };
   }
   if (dialect !== undefined) result.dialect = dialect;
@@ -38,7 +38,7 @@ export function applyOverrides(settings: Record<string, unknown>, overrides: Ove
     // A path on the command line starts from the working folder, not the file's.
     const location = readLocation(store);
     const url = location?.type === 'sqlite' ? `sqlite:${resolvePath('.', location.path)}` : store;
-    result.store = { ...(isMapping(result.store) && result.store), url };
+    result.store = { ...(isObject(result.store) && result.store), url };
   }
   if (givesServer(overrides)) result.servers = { [DEFAULT_SERVER]: serverEntry(overrides) };
   return result;

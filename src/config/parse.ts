@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { isObject } from '../protocol/json.js';
 import { conflicts, doubts } from './consistency.js';
 import { resolvePath, stateFolder } from './paths.js';
 import { policySchema } from './policy-schema.js';
@@ -7,7 +8,6 @@ import { configSchema, MAY_BE_EMPTY, type Settings } from './schema.js';
 import { serverSchema } from './server-schema.js';
 import { serverSettings, transportOf } from './servers.js';
 import type { Config, PolicySettings, ServerSettings, StoreConfig } from './types.js';
-import { isMapping } from './values.js';
 
 export { ConfigError } from './problems.js';
 
@@ -71,7 +71,7 @@ export function parseWith<Schema extends z.ZodType>(schema: Schema, input: unkno
 }
 
 function checkSettings(input: unknown, authenticated: boolean): Settings {
-  if (!isMapping(input)) return parseWith(configSchema, input);
+  if (!isObject(input)) return parseWith(configSchema, input);
   const sections = Object.entries(input).filter(([key, value]) => value !== null || !MAY_BE_EMPTY.has(key));
   const result = configSchema.safeParse(Object.fromEntries(sections), { error: defaultMessage });
   const problems = problemsOf(result.error?.issues ?? []);

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
+import { isObject } from '../protocol/json.js';
 import { readDocument } from './document.js';
 import { readHostFile } from './host-file.js';
 import { isSwitchedOff, loopProblems, serverProblems, transportProblems } from './listed-server.js';
 import { ConfigError, type Path, type Problem } from './problems.js';
-import { isMapping } from './values.js';
 import { expandVariables } from './variables.js';
 
 /** A config file, read and expanded but not yet checked. */
@@ -27,7 +27,7 @@ export function readUnexpanded(file: string): Source {
   const document = readDocument(file);
   const host = readHostFile(document);
   const settings = host?.value ?? document.value;
-  if (!isMapping(settings)) {
+  if (!isObject(settings)) {
     // An editor that is saving leaves an empty file for a moment, which must not reload as "no auth".
     const message = settings === null ? 'The file has no settings.' : 'Expected a mapping of keys, such as `servers:`.';
     throw new ConfigError([document.place({ path: [], message })]);
@@ -48,7 +48,7 @@ export function readUnexpanded(file: string): Source {
 export function readSource(file: string, { withServers }: { withServers: boolean }): Source {
   let source = readUnexpanded(file);
   const enabled = serversOf(source).filter(([, entry]) => !isSwitchedOff(entry));
-  if (isMapping(source.settings.servers)) source = withEntries(source, withServers ? enabled : []);
+  if (isObject(source.settings.servers)) source = withEntries(source, withServers ? enabled : []);
   if (!withServers && enabled.length > 0) {
     const unused = source.place({ path: ['servers'], message: 'Not served, since the command line gives a server.' });
     source = { ...source, warnings: [...source.warnings, unused] };
@@ -73,7 +73,7 @@ export function readSource(file: string, { withServers }: { withServers: boolean
 type Entries = [name: string, entry: unknown][];
 
 export const serversOf = ({ settings }: Source): Entries =>
-  isMapping(settings.servers) ? Object.entries(settings.servers) : [];
+  isObject(settings.servers) ? Object.entries(settings.servers) : [];
 
 export const withEntries = (source: Source, entries: Entries): Source => ({
   ...source,

@@ -1,11 +1,11 @@
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
+import { isObject } from '../protocol/json.js';
 import { isSwitchedOff, loopProblems, serverProblems } from './listed-server.js';
 import { DEFAULT_SERVER, givesServer, type Overrides, optionAt, serverEntry } from './overrides.js';
 import { ConfigError, describeProblem, pathId } from './problems.js';
 import { readUnexpanded, serversOf, withEntries, withoutFaultyServers } from './source.js';
-import { isMapping } from './values.js';
 import { escapeNonVariables, mapText, variablesIn } from './variables.js';
 
 export interface Starter {
@@ -101,7 +101,7 @@ function unexpandedProblems(name: string, entry: unknown, folder: string) {
 
 /** Makes a server's paths mean in the folder `to` what they meant in `from`. */
 function rebased(entry: unknown, from: string, to: string): unknown {
-  if (!isMapping(entry) || entry.command === undefined) return entry;
+  if (!isObject(entry) || entry.command === undefined) return entry;
   const move = (path: unknown) => {
     if (typeof path !== 'string' || /^(~|\$\{)/.test(path)) return path;
     const moved = pathFrom(to, resolve(from, path));

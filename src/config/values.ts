@@ -1,9 +1,7 @@
 import { z } from 'zod';
+import { isObject } from '../protocol/json.js';
 import { expected } from './problems.js';
 import { suggest } from './spelling.js';
-
-export const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A mapping with fixed keys. The message of an unknown key's issue lists them, for `problemsOf` to choose from. */
 export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -13,7 +11,7 @@ export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
 
 /** A rule across a section's keys, checked even when some of them are wrong, so that one run shows every mistake. */
 export const rule = <Section>(holds: (section: Section) => boolean, message: string, key?: string) =>
-  z.refine<Section>(holds, { message, path: key ? [key] : [], when: ({ value }) => isMapping(value) });
+  z.refine<Section>(holds, { message, path: key ? [key] : [], when: ({ value }) => isObject(value) });
 
 export const choice = <const Words extends readonly string[]>(...words: Words) =>
   z.enum(words, { error: (issue) => `Not a valid choice. ${suggest(issue.input, words)}` });
@@ -79,4 +77,4 @@ export const webUrl = scalar('URL', 'a URL that starts with http:// or https://'
   return url?.href;
 });
 
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)$/i.test(host);
+export const isLoopback = (host: string): boolean => /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|\[?::1\]?)$/i.test(host);

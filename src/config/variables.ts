@@ -1,11 +1,11 @@
+import { isObject } from '../protocol/json.js';
 import type { Path, Problem } from './problems.js';
-import { isMapping } from './values.js';
 
 /** Copies a value, with `change` applied to every string in it. */
 export function mapText(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
   if (typeof value === 'string') return change(value, path);
   if (Array.isArray(value)) return value.map((item, index) => mapText(item, change, [...path, index]));
-  if (!isMapping(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapText(item, change, [...path, key])]));
 }
 

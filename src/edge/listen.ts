@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Config } from '../config/types.js';
+import { isLoopback } from '../config/values.js';
 import { patiently } from '../runtime/waiting.js';
 import type { HttpEdge } from './http.js';
 import { nodeHandler } from './node.js';
-import { isLoopback } from './origins.js';
 
 /** Longer than clients and load balancers keep a connection, so that a write is never sent down one that is closing. */
 const KEEP_ALIVE_MS = 125_000;

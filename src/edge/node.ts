@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isLoopback } from '../config/values.js';
 import { writeJson } from '../protocol/json.js';
 import { Trigger } from '../runtime/trigger.js';
 import { bodyText } from './body.js';
 import { type HttpEdge, isEndpoint, isPage } from './http.js';
 import type { HttpReply, HttpRequest, HttpResponse } from './http-types.js';
-import { isLoopback } from './origins.js';
 
 /** Given `next`, as in Express, it passes on the paths that are not Belay's. */
 export type NodeHandler = (request: IncomingMessage, response: ServerResponse, next?: () => void) => void;

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import type { Config } from '../config/types.js';
+import { isLoopback } from '../config/values.js';
 import { type Failure, failure } from '../errors/failure.js';
 
 const FOREIGN_HOST = failure('NOT_PERMITTED', 'This Host is not served here. List it in allowedHosts.', {
@@ -8,8 +9,6 @@ const FOREIGN_HOST = failure('NOT_PERMITTED', 'This Host is not served here. Lis
 const FOREIGN_ORIGIN = failure('NOT_PERMITTED', 'This Origin may not call. List it in allowedOrigins.', {
   details: { reason: 'FOREIGN_ORIGIN' },
 });
-
-export const isLoopback = (name: string): boolean => /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|\[?::1\]?)$/i.test(name);
 
 /** What follows from a `Host` header. */
 export interface Site {

@@ -5,9 +5,9 @@ import type { MirroredArgument } from '../protocol/headers.js';
 import type { JsonObject } from '../protocol/json.js';
 import type { LogLevel } from '../protocol/log-levels.js';
 import type { Answer, Era, RpcNotification, ToolDescription } from '../protocol/messages.js';
+import type { Deadline } from '../runtime/deadline.js';
 import type { Maybe } from '../runtime/maybe.js';
 import type { Trigger } from '../runtime/trigger.js';
-import type { Deadline } from './deadline.js';
 import type { Outcome } from './outcome.js';
 
 /** Puts a server's request (elicitation, sampling, roots) to the caller. `withdrawn` takes it back. */

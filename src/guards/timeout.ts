@@ -1,7 +1,7 @@
 import { failure } from '../errors/failure.js';
 import type { Clock } from '../runtime/clock.js';
+import { Deadline } from '../runtime/deadline.js';
 import { type Call, type Guard, isKeyed } from './call.js';
-import { Deadline } from './deadline.js';
 import { CANCELLED } from './interrupted.js';
 import type { Outcome } from './outcome.js';
 import type { Runs } from './runs.js';

@@ -88,3 +88,6 @@ export interface AdvertisedPolicy {
   readonly maxTimeoutMs: number;
   readonly rateLimit?: { readonly limit: number; readonly windowMs: number; readonly per: string };
 }
+
+/** The extension that Belay neither advertises nor forwards. */
+export const TASKS = 'io.modelcontextprotocol/tasks';

@@ -1,9 +1,9 @@
 import { asObject, type JsonObject } from '../protocol/json.js';
+import { TASKS } from '../protocol/messages.js';
 import { VERSION } from '../runtime/version.js';
 import type { Relayed } from './upstreams.js';
 
 const BELAY = { name: 'mcp-belay', version: VERSION };
-const TASKS = 'io.modelcontextprotocol/tasks';
 
 /** Before one server, Belay goes by that server's name. */
 export const serverInfo = (servers: readonly Relayed[]): JsonObject =>

@@ -33,7 +33,7 @@ export interface ChunkQuery {
 export const OPEN_CHUNK = { count: 128, ms: 3_600_000 };
 
 const FIELDS = ['tool', 'subject', 'org', 'outcome', 'effect'] as const;
-const NOT_FAILURES = new Set(['OK', 'INPUT_REQUIRED', 'CANCELLED', 'STARTED']);
+export const NOT_FAILURES: ReadonlySet<string> = new Set(['OK', 'INPUT_REQUIRED', 'CANCELLED', 'STARTED']);
 const FAILED = '!\n';
 
 // A term only has to narrow the search, so a part of the id will do.

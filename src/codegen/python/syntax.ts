@@ -1,7 +1,8 @@
+import { printable } from '../../runtime/printable.js';
 import { bracket, join, type Layout, NOTHING_OR_BREAK, SPACE_OR_BREAK } from '../layout.js';
 import type { Field, Shape, Types } from '../model/sdk.js';
 import { alternatives, children, UNKNOWN, union } from '../model/shapes.js';
-import { proseLines, quote, visible } from '../text.js';
+import { proseLines, quote } from '../text.js';
 
 export const string = (text: string): string => quote(text, '"');
 
@@ -13,7 +14,7 @@ export function docstring(prose: readonly string[]): string | undefined {
   const body = prose
     // Python cannot load a docstring that holds half of a surrogate pair.
     .map((line) => line.replace(/\p{Cs}/gu, '\ufffd'))
-    .map((line) => visible(line.replaceAll('\\', '\\\\').replace(/"(?="|$)|^"/g, '\\"')))
+    .map((line) => printable(line.replaceAll('\\', '\\\\').replace(/"(?="|$)|^"/g, '\\"')))
     .map((line) => line.replace(/^# mypy:/, '\\x23 mypy:'))
     .join('\n');
   return prose.length === 1 ? `"""${body}"""` : `"""${body}\n"""`;

@@ -1,7 +1,8 @@
+import { printable } from '../../runtime/printable.js';
 import { block, bracket, join, type Layout, lines, NOTHING_OR_BREAK, SPACE_OR_BREAK } from '../layout.js';
 import type { Field, NamedType, Shape } from '../model/sdk.js';
 import { alternatives } from '../model/shapes.js';
-import { proseLines, quote, visible } from '../text.js';
+import { proseLines, quote } from '../text.js';
 
 export const string = (text: string): string => quote(text, "'");
 
@@ -10,7 +11,7 @@ export const propertyName = (key: string): string => (/^[A-Za-z_$][\w$]*$/.test(
 /** A doc comment and its line break. The text can neither end the comment nor act as a tag, such as `@internal`. */
 export function docComment(text: string): string {
   const prose = proseLines(text).map((line) =>
-    visible(line)
+    printable(line)
       .replaceAll('*/', '*\\/')
       .replaceAll('@internal', '&#64;internal')
       .replace(/(?<!\w)@/g, '\\@'),

@@ -11,7 +11,7 @@ export class MemoryTable implements EntryTable {
   readonly #markable = new Map<string, Map<string, Entry>>();
   readonly #answers = new Map<string, string>();
   // Kept between uses: a new iterator would step over every deleted member again.
-  readonly #oldestAnswers = this.#answers.keys();
+  #oldestAnswers = this.#answers.keys();
   #unswept = this.#entries.values();
   #answerBytes = 0;
 
@@ -65,6 +65,8 @@ export class MemoryTable implements EntryTable {
   }
 
   sweep(now: number): void {
+    // An iterator that stands still keeps every table that its map has outgrown.
+    this.#oldestAnswers = this.#answers.keys();
     for (let left = Math.min(SWEEP_ENTRIES, this.size + 1); left > 0; left--) {
       const entry = this.#unswept.next().value;
       if (!entry) this.#unswept = this.#entries.values();

@@ -1,4 +1,4 @@
-import type { Clock } from '../runtime/clock.js';
+import type { Clock } from './clock.js';
 
 /** A call's time limit. Progress restarts it, up to a total, and it stands still while the caller is being asked. */
 export class Deadline {
