@@ -46,7 +46,7 @@ function payloads(kind, workload) {
   return sides.slice(1).map((ours, at) => ({ name: `${kind} of ${ours.label}`, ours, theirs: sides[at], atLeast: 1 }));
 }
 
-export const plan = { warm: 3, rewarm: 1, rounds: 5, seconds: 1 };
+export const plan = { warm: 10, rewarm: 1, rounds: 5, seconds: 2 };
 export const groups = [
   tenfold(callers, 10_000),
   tenfold(tools, 1000),

@@ -23,6 +23,8 @@ export const serveCommand = new Command('serve')
   .action(async (command: string[], { config: file, stdio = false, ...overrides }: Options) => {
     // Left alone, V8 lets the heap grow to four times what is live before it collects.
     setFlagsFromString('--heap-growing-percent=100');
+    // After one slow spell, such as compiling many schemas, V8 would put every later call's objects in its old space.
+    setFlagsFromString('--no-allocation-site-pretenuring');
     const { runGateway } = await import('../server/gateway.js');
     await runGateway({ ...overrides, file, command }, stdio, (line) => console.error(line));
     // Ending by itself lets a tracing SDK send its last spans, but no stray handle may keep the process.
