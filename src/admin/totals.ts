@@ -39,7 +39,9 @@ export class Totals {
   /** The totals that a call belongs to. No caller can add a name: one that is not a tool's counts as `(unknown)`. */
   of({ kind, tool, server = '' }: AuditRecord): ToolTotals {
     if (!kind) return this.#named('(unknown)', '');
-    return this.tools.size < MAX_TOOLS || this.tools.has(tool) ? this.#named(tool, server) : this.#named('(other)', '');
+    return (
+      this.tools.get(tool) ?? (this.tools.size < MAX_TOOLS ? this.#named(tool, server) : this.#named('(other)', ''))
+    );
   }
 
   #named(tool: string, server: string): ToolTotals {

@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { LoadOptions } from '../config/load.js';
+import { tuneV8 } from './tune-v8.js';
 
 interface Options extends Omit<LoadOptions, 'file' | 'command'> {
   readonly config?: string;
@@ -21,10 +21,7 @@ export const serveCommand = new Command('serve')
     new Option('--stdio', 'serve on stdin and stdout, with any token in BELAY_TOKEN').conflicts(['host', 'port']),
   )
   .action(async (command: string[], { config: file, stdio = false, ...overrides }: Options) => {
-    // Left alone, V8 lets the heap grow to four times what is live before it collects.
-    setFlagsFromString('--heap-growing-percent=100');
-    // After one slow spell, such as compiling many schemas, V8 would put every later call's objects in its old space.
-    setFlagsFromString('--no-allocation-site-pretenuring');
+    tuneV8();
     const { runGateway } = await import('../server/gateway.js');
     await runGateway({ ...overrides, file, command }, stdio, (line) => console.error(line));
     // Ending by itself lets a tracing SDK send its last spans, but no stray handle may keep the process.

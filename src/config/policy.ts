@@ -1,3 +1,4 @@
+import { merged } from '../runtime/merged.js';
 import { globMatcher, isGlob } from './glob.js';
 import { POLICY_DEFAULTS, policySchema } from './policy-schema.js';
 import type { Config, Policy, PolicySettings, ResolvedPolicy } from './types.js';
@@ -18,6 +19,7 @@ export function policyResolver(config: Config): PolicyResolver {
   const globs = [...config.tools]
     .filter(([pattern]) => isGlob(pattern))
     .map(([pattern, settings]) => ({ matches: globMatcher(pattern), layer: [`tools.${pattern}`, settings] as const }));
+  const builtInScopes = { read: [config.scopes.read], write: [config.scopes.write] };
   return {
     resolve(name, { readOnlyHint, declared }) {
       const { policy, sources } = merge([
@@ -28,7 +30,7 @@ export function policyResolver(config: Config): PolicyResolver {
         ...globs.filter(({ matches }) => matches(name)).map(({ layer }) => layer),
         [`tools.${name}`, config.tools.get(name)],
       ]);
-      if (sources.scopes === 'built-in') policy.scopes = [config.scopes[policy.kind]];
+      if (sources.scopes === 'built-in') policy.scopes = builtInScopes[policy.kind];
       if (sources.replayMs === 'built-in' && policy.idempotency === 'derive') policy.replayMs = DERIVED_REPLAY_MS;
       return { policy, sources };
     },
@@ -43,7 +45,7 @@ export function policyResolver(config: Config): PolicyResolver {
 }
 
 function merge(layers: readonly Layer[]) {
-  const policy: { -readonly [Key in keyof Policy]: Policy[Key] } = { ...BUILT_IN };
+  const policy: { -readonly [Key in keyof Policy]: Policy[Key] } = merged(BUILT_IN, {});
   const sources: Partial<Record<keyof Policy, string>> = {};
   for (const [source, settings] of layers) {
     if (!settings) continue;

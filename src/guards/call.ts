@@ -85,9 +85,11 @@ export type Next = (call: Call) => Maybe<Outcome>;
 /** One step of a call. It refuses by returning a failure, and otherwise passes the call on. */
 export type Guard = (call: Call, next: Next) => Maybe<Outcome>;
 
-/** A tool that a guard does not concern leaves it out of its chain. */
-export const chain = (guards: readonly (Guard | undefined)[], last: Next): Next =>
-  guards.reduceRight<Next>((next, guard) => (guard ? (call) => guard(call, next) : next), last);
+/** Links the steps as the call goes. Links kept for each of 1,000 tools would not stay in the processor's cache. */
+export function runGuards(guards: readonly Guard[], last: Next, call: Call, at = 0): Maybe<Outcome> {
+  const guard = guards[at];
+  return guard ? guard(call, (passed) => runGuards(guards, last, passed, at + 1)) : last(call);
+}
 
 /** Whether a second copy of this call would share its run. */
 export const isKeyed = ({ key, tool: { policy } }: Call): boolean =>

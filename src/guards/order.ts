@@ -12,7 +12,6 @@ import { rateLimit } from './rate-limit.js';
 import { readOnly } from './read-only.js';
 import { resultSize } from './result-size.js';
 import { scopes } from './scopes.js';
-import { suspension } from './suspension.js';
 import { takeKey } from './take-key.js';
 import { tracing } from './tracing.js';
 import { validate } from './validate.js';
@@ -22,6 +21,7 @@ export interface SharedParts {
   readonly store: Store;
   readonly logger: Logger;
   readonly organisations: Organisations;
+  readonly suspension: Guard;
   readonly limits: readonly Rate[];
   /** The application's own guards. */
   readonly custom: readonly Guard[];
@@ -45,13 +45,13 @@ export interface ToolParts {
  * The timeout is outside idempotency, so that a write which outlives its caller is still recorded. The size check is
  * inside it, so that an oversize answer is never stored.
  */
-export function toolGuards(tool: Tool, own: ToolParts, shared: SharedParts): (Guard | undefined)[] {
+export function toolGuards(tool: Tool, own: ToolParts, shared: SharedParts): Guard[] {
   const { policy } = tool;
   const write = policy.kind === 'write';
   return [
     tracing,
-    suspension(shared.organisations),
-    scopes(policy.scopes),
+    shared.suspension,
+    scopes,
     policy.feature === undefined ? undefined : plan(policy.feature, shared.organisations),
     write ? readOnly : undefined,
     Object.keys(policy.identity).length === 0 ? undefined : identity(tool),
@@ -65,14 +65,14 @@ export function toolGuards(tool: Tool, own: ToolParts, shared: SharedParts): (Gu
     resultSize,
     own.breaker,
     ...own.concurrency,
-  ];
+  ].filter((guard) => guard !== undefined);
 }
 
 /** For resources, prompts, completions and subscriptions. */
-export const relayGuards = (readScope: string, shared: SharedParts): Guard[] => [
+export const relayGuards = (shared: SharedParts): Guard[] => [
   tracing,
-  suspension(shared.organisations),
-  scopes([readScope]),
+  shared.suspension,
+  scopes,
   shared.rounds,
   shared.timeout,
   resultSize,

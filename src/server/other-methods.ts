@@ -1,4 +1,4 @@
-import { chain } from '../guards/call.js';
+import { runGuards } from '../guards/call.js';
 import type { Outcome } from '../guards/outcome.js';
 import { asObject } from '../protocol/json.js';
 import { RPC } from '../protocol/messages.js';
@@ -32,7 +32,7 @@ export async function otherMethod(
     if (own) outcome = await own.run(setup, channel);
     else if (relayed) {
       await setup.catalogue.ready();
-      outcome = await chain(guards, (call) => relayed.run(call, channel))(call);
+      outcome = await runGuards(guards, (call) => relayed.run(call, channel), call);
     } else outcome = protocolError(RPC.methodNotFound, `There is no method ${name.slice(0, 128)}.`);
   } catch (thrown) {
     outcome = thrownOutcome(call, thrown, logger);

@@ -4,20 +4,22 @@ import { policyResolver } from '../config/policy.js';
 import type { Config, Policy } from '../config/types.js';
 import type { Dialect } from '../dialects/dialect.js';
 import { DIALECTS } from '../dialects/index.js';
-import { chain, type Guard, type Next } from '../guards/call.js';
+import { type Call, type Guard, type Next, runGuards } from '../guards/call.js';
 import { Slots } from '../guards/concurrency.js';
 import { relayGuards, type SharedParts, toolGuards } from '../guards/order.js';
 import { type LookUpOrganisation, type Organisations, organisations } from '../guards/organisation.js';
+import { suspension } from '../guards/suspension.js';
 import type { ToolDescription } from '../protocol/messages.js';
 import type { Listeners } from '../relay/listeners.js';
 import { type RelayedMethod, relayedMethods } from '../relay/methods.js';
 import type { Clock } from '../runtime/clock.js';
+import { merged } from '../runtime/merged.js';
 import { Catalogue, type Resolved } from './catalogue.js';
 import { listed } from './listing.js';
 import type { Server } from './servers.js';
 
 /** What stays the same across reloads. */
-export interface Fixtures extends Omit<SharedParts, 'organisations' | 'limits'> {
+export interface Fixtures extends Omit<SharedParts, 'suspension' | 'organisations' | 'limits'> {
   readonly clock: Clock;
   readonly listeners: Listeners;
   readonly authenticate?: Authenticate;
@@ -53,7 +55,12 @@ export class Setup {
     this.authenticator = createAuthenticator(config, fixtures);
     this.dialect = DIALECTS[config.dialect];
     this.organisations = organisations(config, fixtures.organisation);
-    this.#shared = { ...fixtures, organisations: this.organisations, limits: config.limits };
+    this.#shared = {
+      ...fixtures,
+      organisations: this.organisations,
+      suspension: suspension(this.organisations),
+      limits: config.limits,
+    };
     this.#slots = previous ? previous.#slots : new Map();
     this.catalogue = new Catalogue(
       config,
@@ -64,10 +71,11 @@ export class Setup {
     this.upstreams = servers.filter(({ backend }) => !backend.local);
     this.relay = {
       methods: relayedMethods(this.upstreams, fixtures.listeners, fixtures.clock),
-      guards: relayGuards(config.scopes.read, this.#shared),
+      guards: relayGuards(this.#shared),
       policy: {
         ...policyResolver({ ...config, tools: new Map() }).resolve('', { readOnlyHint: true }).policy,
         kind: 'read',
+        scopes: [config.scopes.read],
       },
     };
   }
@@ -91,11 +99,11 @@ export class Setup {
       },
       this.#shared,
     );
-    return {
-      ...resolved,
+    const last: Next = (call) => backend.run(call);
+    return merged(resolved, {
       listed: listed(tool, local, this.#shared.store.durable),
-      run: chain(guards, (call) => backend.run(call)),
-    };
+      run: (call: Call) => runGuards(guards, last, call),
+    });
   }
 
   #slotsOf(tool: string): Slots {
