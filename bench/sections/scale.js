@@ -46,7 +46,8 @@ function payloads(kind, workload) {
   return sides.slice(1).map((ours, at) => ({ name: `${kind} of ${ours.label}`, ours, theirs: sides[at], atLeast: 1 }));
 }
 
-export const plan = { warm: 10, rewarm: 1, rounds: 5, seconds: 2 };
+// The sides are close, so one lucky round in five would decide a row.
+export const plan = { warm: 10, rewarm: 1, rounds: 15, seconds: 1 };
 export const groups = [
   tenfold(callers, 10_000),
   tenfold(tools, 1000),
