@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'libsql';
+import { CODES, codeOf } from '../dist/stores/sqlite/file.js';
 import { startRedis, startRelay } from '../test/support/redis.js';
 
 /** Each starts a store, and gives its `url` and the two ways in which it fails. */
@@ -34,7 +35,7 @@ export const STORES = {
         await Promise.all(gateways.map((gateway) => gateway.start()));
       },
       async cutOff(ms) {
-        const db = new Database(path, { timeout: 0 });
+        const db = new DatabaseSync(path, { timeout: 0 });
         while (!lock(db)) await sleep(1);
         await sleep(ms);
         db.exec('ROLLBACK');
@@ -50,7 +51,7 @@ function lock(db) {
     db.exec('BEGIN IMMEDIATE');
     return true;
   } catch (error) {
-    if (String(error.code).startsWith('SQLITE_BUSY')) return false;
+    if (codeOf(error) === CODES.busy) return false;
     throw error;
   }
 }

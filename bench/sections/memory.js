@@ -20,7 +20,7 @@ const soak = lazy(async () => {
     [loader(belay, keyedWrite()), 1],
   ];
   const series = [];
-  for (let calls = 0; calls < CALLS || series.length < 5; ) {
+  for (let calls = 0; calls < CALLS || series.length < 5;) {
     const [load, seconds] = turns[series.length % turns.length];
     const { right, wrong, example } = await load(seconds);
     if (wrong > 0 || right === 0) throw new Error(`${right} answers were correct and ${wrong} wrong: ${example}`);

@@ -8,7 +8,7 @@ export async function* auditPages(
   filter: AuditFilter,
   pause?: () => Promise<void>,
 ): AsyncGenerator<AuditRecord[]> {
-  for (let cursor: string | undefined; ; ) {
+  for (let cursor: string | undefined; ;) {
     const page = await audit.read(filter, { order: 'oldest', limit: PAGE, cursor });
     cursor = page.cursor ?? cursor;
     yield page.records;
@@ -21,7 +21,7 @@ export async function* auditPages(
 /** The newest `count` matching records, oldest first. */
 export async function lastRecords(audit: Audit, filter: AuditFilter, count: number): Promise<AuditRecord[]> {
   const records: AuditRecord[] = [];
-  for (let cursor: string | undefined, more = true; more && records.length < count; ) {
+  for (let cursor: string | undefined, more = true; more && records.length < count;) {
     const page = await audit.read(filter, { order: 'newest', limit: Math.min(PAGE, count - records.length), cursor });
     records.push(...page.records);
     ({ cursor, more } = page);

@@ -1,7 +1,6 @@
 import type { Call } from '../guards/call.js';
 import { asObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, MODERN_VERSION, TASKS } from '../protocol/messages.js';
-import { merged } from '../runtime/merged.js';
 import { VERSION } from '../runtime/version.js';
 
 export const CLIENT_INFO = { name: 'mcp-belay', version: VERSION };
@@ -52,9 +51,10 @@ export function callParams(call: Call, era: Era, roots: boolean): JsonObject {
 
 function relayed(capabilities: JsonObject, roots: boolean): JsonObject {
   const extensions = asObject(capabilities.extensions);
-  return merged(capabilities, {
+  return {
+    ...capabilities,
     roots: roots ? capabilities.roots : undefined,
     tasks: undefined,
     extensions: extensions && { ...extensions, [TASKS]: undefined },
-  });
+  };
 }

@@ -72,7 +72,7 @@ export class BelayClient {
     signal?.addEventListener('abort', onAbort);
     this.#underWay.add(onClose);
     try {
-      for (let waitMs: number | undefined = 0; waitMs !== undefined; ) {
+      for (let waitMs: number | undefined = 0; waitMs !== undefined;) {
         stop = new AbortController();
         sent = false;
         let session: Session | undefined;

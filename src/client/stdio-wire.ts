@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
-import spawn from 'cross-spawn';
+import { spawn } from 'cross-spawn';
 import { isObject, type JsonObject } from '../protocol/json.js';
 import { readLines } from '../protocol/lines.js';
 import type { Clock } from '../runtime/clock.js';

@@ -11,7 +11,7 @@ function matches(pattern: string, name: string): boolean {
   let at = 0;
   let afterStar = -1;
   let starEnd = 0;
-  for (let index = 0; index < name.length; ) {
+  for (let index = 0; index < name.length;) {
     if (pattern[at] === '*') {
       afterStar = ++at;
       starEnd = index;

@@ -1,4 +1,3 @@
-import { merged } from '../runtime/merged.js';
 import { globMatcher, isGlob } from './glob.js';
 import { POLICY_DEFAULTS, policySchema } from './policy-schema.js';
 import type { Config, Policy, PolicySettings, ResolvedPolicy } from './types.js';
@@ -45,7 +44,7 @@ export function policyResolver(config: Config): PolicyResolver {
 }
 
 function merge(layers: readonly Layer[]) {
-  const policy: { -readonly [Key in keyof Policy]: Policy[Key] } = merged(BUILT_IN, {});
+  const policy: { -readonly [Key in keyof Policy]: Policy[Key] } = { ...BUILT_IN };
   const sources: Partial<Record<keyof Policy, string>> = {};
   for (const [source, settings] of layers) {
     if (!settings) continue;

@@ -1,4 +1,3 @@
-import { merged } from '../runtime/merged.js';
 import { Trigger } from '../runtime/trigger.js';
 import { bodyText } from './body.js';
 import type { HttpEdge } from './http.js';
@@ -56,7 +55,7 @@ class FetchResponse implements HttpResponse {
 
   reply({ status, headers, body }: HttpReply): void {
     this.#ended = true;
-    this.resolve(new Response(body || null, { status, headers: merged(this.#headers, headers) }));
+    this.resolve(new Response(body || null, { status, headers: { ...this.#headers, ...headers } }));
   }
 
   open(headers: Record<string, string>): void {
@@ -74,7 +73,7 @@ class FetchResponse implements HttpResponse {
     );
     // Some servers send no headers until the first bytes of the body.
     this.write(':\n\n');
-    this.resolve(new Response(body, { headers: merged(this.#headers, headers) }));
+    this.resolve(new Response(body, { headers: { ...this.#headers, ...headers } }));
   }
 
   write(text: string): number {

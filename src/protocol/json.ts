@@ -1,22 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import { isNumber, isSafeNumber } from 'lossless-json';
+import { isSafeNumber } from 'lossless-json';
 
 export type JsonObject = Record<string, unknown>;
-
-// Node 20's JSON cannot read or write a number as text, and a parser in JavaScript is many times slower on large
-// messages. So an exact number crosses the native one as a string that starts with this unguessable tag.
-const TAG = `exact-${randomUUID()}:`;
-const TAGGED = new RegExp(`"${TAG}([^"]*)"`, 'g');
-let writing: { tagged: boolean } | undefined;
 
 /** A JSON number that a double would change, kept as its text. */
 export class ExactNumber {
   constructor(readonly text: string) {}
 
-  toJSON(): string {
-    if (!writing) return this.text;
-    writing.tagged = true;
-    return TAG + this.text;
+  toJSON(): unknown {
+    return JSON.rawJSON(this.text);
   }
 
   toString(): string {
@@ -34,33 +25,20 @@ const DEEPEST = 1000;
 
 /** Parses JSON without rounding any number. Throws a `RangeError` past `maxDepth` and a `SyntaxError` for bad JSON. */
 export function parseJson(text: string, maxDepth = DEEPEST): unknown {
-  const tagged = tagInexactNumbers(text, maxDepth);
-  if (tagged === undefined) return JSON.parse(text);
-  return JSON.parse(tagged, (key, value) => {
-    if (key.startsWith(TAG)) throw new SyntaxError('A number cannot be a member name');
-    return typeof value === 'string' && value.startsWith(TAG) ? new ExactNumber(value.slice(TAG.length)) : value;
-  });
+  // A reviver makes every value slow, so it is used only where a number needs it.
+  if (!hasInexactNumber(text, maxDepth)) return JSON.parse(text);
+  return JSON.parse(text, (_, value, { source = '' }) =>
+    typeof value === 'number' && !isSafeNumber(source) ? new ExactNumber(source) : value,
+  );
 }
 
 /** Writes JSON, with exact numbers and bigints as numbers. */
 export function writeJson(value: unknown): string {
-  const outer = writing;
-  const current = { tagged: false };
-  writing = current;
-  try {
-    const text = stringify(value);
-    return current.tagged ? text.replace(TAGGED, '$1') : text;
-  } finally {
-    writing = outer;
-  }
-}
-
-function stringify(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {
     // A replacer makes every value slow, so it is used only once a bigint has been met.
-    return JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? new ExactNumber(`${item}`).toJSON() : item));
+    return JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? JSON.rawJSON(`${item}`) : item));
   }
 }
 
@@ -71,10 +49,9 @@ const isDigit = (char: number) => char >= 0x30 && char <= 0x39;
 const isExponent = (char: number) => (char | 0x20) === 0x65;
 const isInNumber = (char: number) => isDigit(char) || char === 0x2e || char === 0x2b || char === MINUS;
 
-/** One pass that checks the depth and tags what a double would change. Undefined when there is nothing to tag. */
-function tagInexactNumbers(text: string, maxDepth: number): string | undefined {
-  let tagged = '';
-  let copied = 0;
+/** One pass that checks the depth and looks for a number that a double would change. */
+function hasInexactNumber(text: string, maxDepth: number): boolean {
+  let found = false;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
@@ -89,15 +66,11 @@ function tagInexactNumbers(text: string, maxDepth: number): string | undefined {
         exponent ||= isExponent(next);
       }
       // Any 15 digits survive a double.
-      const number = exponent || at - start > 15 ? text.slice(start, at) : undefined;
-      if (number && isNumber(number) && !isSafeNumber(number)) {
-        tagged += `${text.slice(copied, start)}"${TAG}${number}"`;
-        copied = at;
-      }
+      if (exponent || at - start > 15) found ||= !isSafeNumber(text.slice(start, at));
       at--;
     }
   }
-  return copied === 0 ? undefined : tagged + text.slice(copied);
+  return found;
 }
 
 function endOfString(text: string, opening: number): number {

@@ -9,7 +9,6 @@ import { asObject, isObject, type JsonObject } from '../protocol/json.js';
 import { type Era, META, type RequestId } from '../protocol/messages.js';
 import type { Inbound, Reply } from '../relay/inbound.js';
 import { serverInfo } from '../relay/introduction.js';
-import { merged } from '../runtime/merged.js';
 import type { Setup } from './setup.js';
 
 /** Stands in for the error pages where nothing serves them. */
@@ -81,7 +80,7 @@ function failureReply(
   if ('result' in encoded)
     return { status, headers, body: resultMessage(setup, report.era, id, encoded.result, outcome) };
   const { error } = encoded;
-  const data = outcome.replayed ? merged(asObject(error.data), REPLAYED) : error.data;
+  const data = outcome.replayed ? { ...asObject(error.data), ...REPLAYED } : error.data;
   return { status, headers, body: { jsonrpc: '2.0', id: id ?? null, error: { ...error, data } } };
 }
 
@@ -92,11 +91,11 @@ function resultMessage(
   given: JsonObject,
   { type, replayed }: Outcome,
 ): JsonObject {
-  const result = merged(given, {});
-  if (replayed) result._meta = merged(asObject(result._meta), REPLAYED);
+  const result = { ...given };
+  if (replayed) result._meta = { ...asObject(result._meta), ...REPLAYED };
   if (era === 'modern') {
     result.resultType = type === 'input' ? 'input_required' : 'complete';
-    result._meta = merged(asObject(result._meta), { [META.serverInfo]: serverInfo(setup.servers) });
+    result._meta = { ...asObject(result._meta), [META.serverInfo]: serverInfo(setup.servers) };
   } else {
     if (result.resultType !== undefined) result.resultType = undefined;
     // Only the modern era allows other values here.

@@ -13,7 +13,6 @@ import type { ToolDescription } from '../protocol/messages.js';
 import type { Listeners } from '../relay/listeners.js';
 import { type RelayedMethod, relayedMethods } from '../relay/methods.js';
 import type { Clock } from '../runtime/clock.js';
-import { merged } from '../runtime/merged.js';
 import { Catalogue, type Resolved } from './catalogue.js';
 import { listed } from './listing.js';
 import type { Server } from './servers.js';
@@ -100,10 +99,11 @@ export class Setup {
       this.#shared,
     );
     const last: Next = (call) => backend.run(call);
-    return merged(resolved, {
+    return {
+      ...resolved,
       listed: listed(tool, local, this.#shared.store.durable),
       run: (call: Call) => runGuards(guards, last, call),
-    });
+    };
   }
 
   #slotsOf(tool: string): Slots {

@@ -51,7 +51,7 @@ export async function readPage(steps: AuditSteps, filter: AuditFilter, page: Pag
 
   async function takeStored(): Promise<boolean> {
     const query = { order, terms: termsFor(filter), since: filter.since ?? 0, until: filter.until ?? END };
-    for (let from = position.seq; ; ) {
+    for (let from = position.seq; ;) {
       const chunk = await steps.find({ ...query, from });
       if (!chunk) return true;
       const { seq } = chunk;

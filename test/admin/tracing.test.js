@@ -48,7 +48,7 @@ async function traced() {
 test('the guide installs the versions that these tests use', () => {
   const { devDependencies } = JSON.parse(readFileSync(repo('package.json'), 'utf8'));
   const wanted = [...install.matchAll(/ (@\S+)@(\S+)/g)];
-  expect(wanted).toHaveLength(3);
+  expect(wanted).toHaveLength(1);
   for (const [, name, version] of wanted) expect(devDependencies[name], name).toMatch(new RegExp(`^.${version}\\.`));
 });
 

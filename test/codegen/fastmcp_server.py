@@ -17,7 +17,7 @@ class Priority(StrEnum):
 class Task(BaseModel):
     title: str
     priority: Priority = Priority.LOW
-    subtasks: list["Task"] = []
+    subtasks: list[Task] = []
 
 
 class Summary(BaseModel):

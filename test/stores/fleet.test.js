@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { belay, cli, configFile, serve } from '../support/belay.js';
 import { freePort, startRedis } from '../support/redis.js';
@@ -102,7 +102,7 @@ describe.skipIf(!hasRedis)('Redis', () => {
 describe('SQLite', () => {
   test('a locked file', async () => {
     const { gateways, rows, file } = await sqliteFleet(1);
-    const db = new Database(join(dirname(file), 'belay.db'), { timeout: 30_000 });
+    const db = new DatabaseSync(join(dirname(file), 'belay.db'), { timeout: 30_000 });
     await survives(gateways[0], rows, { harm: () => db.exec('BEGIN IMMEDIATE'), heal: () => db.exec('ROLLBACK') });
     expect(gateways[0].output()).toMatch(/belay\.db is locked by another process/);
   });

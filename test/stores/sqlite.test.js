@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';
 import { caughtUp, finished, open, peek, record, run, sqliteConfig, steppedClock, write } from '../support/stores.js';
@@ -8,7 +8,7 @@ import { caughtUp, finished, open, peek, record, run, sqliteConfig, steppedClock
 const keys = (prefix, length) => Array.from({ length }, (_, n) => `${prefix}${n}`);
 
 function execute(path, sql) {
-  const db = new Database(path);
+  const db = new DatabaseSync(path);
   db.exec(sql);
   return db;
 }
@@ -122,7 +122,7 @@ test('under steady load the file stops growing', async () => {
   const clock = steppedClock();
   const config = { ...sqliteConfig(), auditRetentionMs: 3_600_000 };
   const store = await open(config, { clock });
-  const db = new Database(config.path);
+  const db = new DatabaseSync(config.path, { returnArrays: true });
   const pages = [];
   // Each hour fills the key index's buffer once.
   for (let hour = 0; hour < 6; hour++) {
@@ -137,8 +137,8 @@ test('under steady load the file stops growing', async () => {
       clock.tick();
     }
     await caughtUp(store);
-    pages.push(db.prepare('PRAGMA page_count').raw().get()[0]);
+    pages.push(db.prepare('PRAGMA page_count').get()[0]);
   }
   expect(pages[5] / pages[3], String(pages)).toBeLessThan(1.02);
-  expect(db.prepare('SELECT count(*) FROM keys').raw().get()[0]).toBeLessThan(3 * 32_768);
+  expect(db.prepare('SELECT count(*) FROM keys').get()[0]).toBeLessThan(3 * 32_768);
 });

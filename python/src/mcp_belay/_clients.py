@@ -1,7 +1,7 @@
 """The two clients, over one core."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, Unpack
 
 from ._connection import Connection
 from ._fault import Fault
@@ -11,8 +11,6 @@ from ._options import CallOptions, ClientOptions, Command, RetryEvent, check_opt
 from ._plan import Plan, ToolCall
 from ._retry import Attempts, RetryBudget
 from ._sessions import Sessions, plans_of
-
-T = TypeVar("T")
 
 _UNKNOWN_TOOL = Plan({})
 
@@ -43,7 +41,7 @@ class _Core:
     async def list_tools(self) -> list[Json]:
         return await self._retrying(lambda connection, _: self.sessions.list_tools(connection), None)
 
-    async def _retrying(self, attempt: Callable[[Connection, Attempts], Awaitable[T]], call: ToolCall | None) -> T:
+    async def _retrying[T](self, attempt: Callable[[Connection, Attempts], Awaitable[T]], call: ToolCall | None) -> T:
         attempts = Attempts(self._options, self._budget)
         while True:
             try:

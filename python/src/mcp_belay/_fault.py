@@ -20,7 +20,7 @@ class Fault(Exception):
         self.session_lost = session_lost
         self.http_status = http_status
 
-    def delivered(self, delivery: Delivery) -> "Fault":
+    def delivered(self, delivery: Delivery) -> Fault:
         fault = Fault(self.error, delivery, session_lost=self.session_lost, http_status=self.http_status)
         fault.__cause__ = self.__cause__
         return fault

@@ -10,15 +10,13 @@ import queue
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import httpx2
 
 from ._deadline import Deadline
 from ._fault import Fault
 from ._options import ClientOptions
-
-T = TypeVar("T")
 
 # How long to wait for a stream to end after its answer, which keeps its connection for the next call.
 _DRAIN_SECONDS = 0.05
@@ -48,7 +46,7 @@ class Io(Protocol):
     async def close(self) -> None: ...
 
 
-def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
+def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
     try:
         coroutine.send(None)
     except StopIteration as done:

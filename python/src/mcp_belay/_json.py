@@ -32,7 +32,7 @@ def read_message(data: bytes) -> Json:
     """Empty if the data is not a JSON object."""
     try:
         return as_object(json.loads(data))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 
@@ -55,5 +55,5 @@ def result_value(result: Mapping[str, Any]) -> Any:
     text = "\n".join(block["text"] for block in content)
     try:
         return _strict.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text

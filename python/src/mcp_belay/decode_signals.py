@@ -39,7 +39,7 @@ def parse_time(text: str) -> float | None:
             return datetime.fromisoformat(text.upper()).timestamp() * 1000
         if PATTERNS["httpTime"].search(text.lower()):
             return parsedate_to_datetime(text).replace(tzinfo=UTC).timestamp() * 1000
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     return None
 

@@ -1,6 +1,5 @@
 import { Agent } from 'undici';
 import { header } from '../../protocol/headers.js';
-import { merged } from '../../runtime/merged.js';
 import { VERSION } from '../../runtime/version.js';
 import { exchange, type HttpEnd, type HttpExchange } from './http-exchange.js';
 
@@ -24,21 +23,19 @@ export class HttpEndpoint {
   /** Follows a redirect that keeps the method, such as `/mcp` to `/mcp/`, but never takes credentials to another origin. */
   request(request: Omit<HttpExchange, 'url'> & { url?: URL }, redirects = 0): () => void {
     const url = request.url ?? this.url;
-    let abandon = exchange(
-      this.#pool,
-      merged(request, {
-        url,
-        headers: merged(this.#headers, request.headers),
-        ended: (end: HttpEnd) => {
-          const location =
-            'status' in end && (end.status === 307 || end.status === 308) && header(end.headers, 'location');
-          const moved = location && redirects < MOST_REDIRECTS ? URL.parse(location, url.href) : null;
-          if (moved?.origin !== url.origin) return request.ended(end);
-          if (url === this.url) this.url = moved;
-          abandon = this.request({ ...request, url: moved }, redirects + 1);
-        },
-      }),
-    );
+    let abandon = exchange(this.#pool, {
+      ...request,
+      url,
+      headers: { ...this.#headers, ...request.headers },
+      ended: (end: HttpEnd) => {
+        const location =
+          'status' in end && (end.status === 307 || end.status === 308) && header(end.headers, 'location');
+        const moved = location && redirects < MOST_REDIRECTS ? URL.parse(location, url.href) : null;
+        if (moved?.origin !== url.origin) return request.ended(end);
+        if (url === this.url) this.url = moved;
+        abandon = this.request({ ...request, url: moved }, redirects + 1);
+      },
+    });
     return () => abandon();
   }
 

@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import spawn from 'cross-spawn';
+import { spawn } from 'cross-spawn';
 import type { Transport } from '../../config/types.js';
 import { failure } from '../../errors/failure.js';
 import type { Oversize } from '../../protocol/bounded-text.js';

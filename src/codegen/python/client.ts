@@ -14,8 +14,8 @@ export function clientModule(sdk: Sdk, async: boolean): Layout {
   const classes = [...sdk.members.map((member) => writer.groupClass(member)), writer.clientClass(sdk)];
   const { annotations, fromBase } = writer;
   const imports = [
-    `# ${NOTICE}\nfrom __future__ import annotations`,
     lines([
+      `# ${NOTICE}`,
       annotations.usesBuiltins && 'import builtins as _builtins',
       importFrom('typing', annotations.typing),
       // A parameter may be called `cast`, but none starts with an underscore and a letter.

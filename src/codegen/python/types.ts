@@ -25,26 +25,35 @@ export function typesModule({ tools }: Sdk): Layout {
 
 class TypesWriter {
   readonly annotations = new Annotations();
-  /** The names that are real types by this point of the module. An annotation that needs any other is quoted. */
+  /** The names that exist by this point of the module. A `TypedDict(...)` call is evaluated at once, so it quotes any other. */
   readonly #defined = new Set<string>();
 
   declaration({ name, doc, definition }: NamedType, types: Types): Layout {
-    if (definition.kind === 'struct') {
-      const declaration = this.#typedDict(name, doc, definition, types);
-      this.#defined.add(name);
-      return declaration;
-    }
-    const value = this.#annotation(definition, types, true);
-    if (this.#isDefined(definition)) this.#defined.add(name);
-    return lines([[`${name}: ${this.annotations.fromTyping('TypeAlias')} = `, value], docstring(proseLines(doc))]);
+    const declaration =
+      definition.kind === 'struct'
+        ? this.#typedDict(name, doc, definition, types)
+        : this.#alias(name, doc, definition, types);
+    this.#defined.add(name);
+    return declaration;
+  }
+
+  #alias(name: string, doc: string, shape: Shape, types: Types): Layout {
+    return lines([
+      [`type ${name} = `, either(this.annotations.options(shape, types), true)],
+      docstring(proseLines(doc)),
+    ]);
   }
 
   #typedDict(name: string, doc: string, { fields }: Struct, types: Types): Layout {
     const base = this.annotations.fromTyping('TypedDict');
-    const annotation = ({ shape, required }: Field, bare: boolean) =>
-      required
-        ? this.#annotation(shape, types, bare)
-        : subscript(this.annotations.fromTyping('NotRequired'), this.#annotation(shape, types, false));
+    const annotation = ({ shape, required }: Field, inClass: boolean) => {
+      const options = this.annotations.options(shape, types);
+      const quoted = !inClass && mentions(shape).some((each) => !this.#defined.has(each));
+      const type = quoted
+        ? string(print(either(options), '', Infinity).trimEnd())
+        : either(options, inClass && required);
+      return required ? type : subscript(this.annotations.fromTyping('NotRequired'), type);
+    };
 
     if (fields.every(({ key }) => isAttribute(key) && !types.has(key))) {
       const attributes = fields.flatMap((field) => [
@@ -57,16 +66,6 @@ class TypesWriter {
     const entries = fields.map((field) => [`${string(field.key)}: `, annotation(field, false), ',']);
     const call = block(`${name} = ${base}(`, [`${string(name)},\n`, block('{', lines(entries), '},')], ')');
     return lines([call, docstring(proseWithSection(doc, 'Keys:', fields))]);
-  }
-
-  #annotation(shape: Shape, types: Types, bare: boolean): Layout {
-    const options = this.annotations.options(shape, types);
-    if (this.#isDefined(shape)) return either(options, bare);
-    return string(print(either(options), '', Infinity).trimEnd());
-  }
-
-  #isDefined(shape: Shape): boolean {
-    return mentions(shape).every((name) => this.#defined.has(name));
   }
 }
 

@@ -46,7 +46,7 @@ function packageJson({ name, packageName }: Sdk): string {
 
 function usage(sdk: Sdk): string {
   const { path, needsArguments } = sampleTool(sdk);
-  return `Keep this folder inside your project. It needs Node 20.19 or later, and Belay, which is not on the npm registry.
+  return `Keep this folder inside your project. It needs Node 26 or later, and Belay, which is not on the npm registry.
 Install Belay in your project from a built clone, a tarball or a git URL:
 
 \`\`\`sh

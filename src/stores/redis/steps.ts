@@ -68,7 +68,7 @@ export function auditSteps(link: Link): AuditSteps {
     append: (chunk, number) => link.run('append', number, ...chunkValues(chunk), ...chunk.ended),
     async find({ from, order, since, until, terms }) {
       const step = order === 'oldest' ? 1 : -1;
-      for (let seq = from; ; ) {
+      for (let seq = from; ;) {
         const reply = await link.runAlone<[number, string?] | null>('find', seq, step, since, until, ...terms);
         if (!reply) return undefined;
         seq = reply[0];

@@ -1,4 +1,4 @@
-import type Database from 'libsql';
+import type { DatabaseSync } from 'node:sqlite';
 import type { Clock } from '../../runtime/clock.js';
 import { TransientMap } from '../../runtime/transient-map.js';
 import {
@@ -32,7 +32,7 @@ export class SqliteAudit implements Participant {
   readonly #sql;
 
   constructor(
-    db: Database.Database,
+    db: DatabaseSync,
     private readonly clock: Clock,
   ) {
     const find = (from: string) =>

@@ -1,10 +1,10 @@
 import { closeSync, fdatasync, openSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type Database from 'libsql';
 import { Batches } from '../batches.js';
 import type { Health } from '../health.js';
-import { codeOf, explain, statement } from './file.js';
+import { CODES, codeOf, explain, statement } from './file.js';
 
 const sync = promisify(fdatasync);
 /** How many times, 2 ms apart, to ask for another process's lock: at first, and once the store is known to fail. */
@@ -29,14 +29,13 @@ export class Commits {
   readonly #readVersion;
 
   constructor(
-    private readonly db: Database.Database,
+    private readonly db: DatabaseSync,
     private readonly path: string,
     private readonly participants: readonly Participant[],
     private readonly health: Health,
   ) {
     // SQLite puts the log beside the real file, which a link may hide.
-    const [file] = db.prepare("SELECT file FROM pragma_database_list WHERE name = 'main'").raw().get() as [string];
-    this.#log = openSync(`${file}-wal`, 'r+');
+    this.#log = openSync(`${db.location()}-wal`, 'r+');
     this.#readVersion = statement<[number]>(db, 'PRAGMA data_version');
     this.#batches = new Batches((waiting) => this.#commit(waiting), health);
   }
@@ -67,7 +66,7 @@ export class Commits {
       this.db.exec('BEGIN IMMEDIATE');
       return true;
     } catch (error) {
-      if (mayWait && codeOf(error) === 'BUSY') return false;
+      if (mayWait && codeOf(error) === CODES.busy) return false;
       throw error;
     }
   }
@@ -86,7 +85,7 @@ export class Commits {
     } finally {
       for (const participant of this.participants) participant.end?.(committed);
       if (!committed) this.#dataVersion = undefined;
-      if (this.db.inTransaction) this.db.exec('ROLLBACK');
+      if (this.db.isTransaction) this.db.exec('ROLLBACK');
     }
   }
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 
 const FORMAT = 1;
 /** "Bely". */
@@ -32,38 +32,40 @@ const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT};`;
 
-const ADVICE: Record<string, string> = {
-  BUSY: 'is locked by another process',
-  FULL: 'cannot grow: the disk is full',
-  IOERR: 'cannot be read or written: the disk may be full or failing, or the file cut short',
-  CORRUPT: 'is damaged. Restore it, or move it away to start with no keys',
-  NOTADB: 'is damaged or is not a SQLite file. Restore it, or move it away to start with no keys',
+/** SQLite's primary result codes. */
+export const CODES = { busy: 5, ioError: 10, corrupt: 11, full: 13, notADatabase: 26 };
+
+const ADVICE: Record<number, string> = {
+  [CODES.busy]: 'is locked by another process',
+  [CODES.full]: 'cannot grow: the disk is full',
+  [CODES.ioError]: 'cannot be read or written: the disk may be full or failing, or the file cut short',
+  [CODES.corrupt]: 'is damaged. Restore it, or move it away to start with no keys',
+  [CODES.notADatabase]: 'is damaged or is not a SQLite file. Restore it, or move it away to start with no keys',
 };
 
-/** SQLite's primary result code, such as `BUSY`. */
-export const codeOf = (error: unknown): string | undefined =>
-  /^SQLITE_([A-Z]+)/.exec(String((error as { code?: unknown }).code))?.[1];
+/** An extended code has its primary one in the low byte. */
+export const codeOf = (error: unknown): number => ((error as { errcode?: number }).errcode ?? 0) & 0xff;
 
 export function explain(path: string, cause: unknown): Error {
   const { message } = cause as Error;
   // A parser's message quotes the text, which may be a user's.
   if (cause instanceof SyntaxError || message === 'malformed JSON')
-    return new Error(`The store ${path} ${ADVICE.CORRUPT}.`);
-  return new Error(`The store ${path} ${ADVICE[codeOf(cause) ?? ''] ?? 'cannot be used'} (${message}).`, { cause });
+    return new Error(`The store ${path} ${ADVICE[CODES.corrupt]}.`);
+  return new Error(`The store ${path} ${ADVICE[codeOf(cause)] ?? 'cannot be used'} (${message}).`, { cause });
 }
 
 /** Opens the file, and creates it if need be. */
-export function openFile(path: string, mustExist: boolean): Database.Database {
+export function openFile(path: string, mustExist: boolean): DatabaseSync {
   if (mustExist && !existsSync(path)) {
     throw new Error(`There is no store at ${path}. Give the config file or the --store that the gateway uses.`);
   }
-  let db: Database.Database | undefined;
+  let db: DatabaseSync | undefined;
   try {
     if (!existsSync(path)) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       writeFileSync(path, '', { flag: 'a', mode: 0o600 });
     }
-    db = new Database(path, { timeout: 3000 });
+    db = new DatabaseSync(path, { timeout: 3000, returnArrays: true });
     if (isEmpty(db)) create(db, path);
     // NORMAL leaves out only the sync after each commit, which `Commits` makes itself, off the main thread.
     db.exec(`PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 0; PRAGMA cache_size = -16000;
@@ -76,18 +78,16 @@ export function openFile(path: string, mustExist: boolean): Database.Database {
 }
 
 /** Throws unless the file is empty or holds a store that this version can read. */
-function isEmpty(db: Database.Database): boolean {
-  const [application, format, tables] = db
-    .prepare('SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version')
-    .raw()
-    .get() as [number, number, number];
+function isEmpty(db: DatabaseSync): boolean {
+  const sql = 'SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version';
+  const [application, format = 0, tables] = statement<number[]>(db, sql)() ?? [];
   if (tables === 0) return true;
   if (application !== APPLICATION_ID) throw new Error("it is another program's database");
   if (format > FORMAT) throw new Error(`a newer Belay wrote it, in format ${format}: upgrade Belay`);
   return false;
 }
 
-function create(db: Database.Database, path: string): void {
+function create(db: DatabaseSync, path: string): void {
   // SQLite gives the -wal and -shm files this file's mode.
   chmodSync(path, 0o600);
   db.exec('PRAGMA journal_mode = WAL; BEGIN IMMEDIATE');
@@ -96,30 +96,17 @@ function create(db: Database.Database, path: string): void {
   db.exec('COMMIT');
 }
 
-/**
- * Prepares a statement that gives at most one row, as an array. Lists come back as JSON, through `textQuery`:
- * libsql holds native memory for every `all()` until a full garbage collection.
- */
-export function statement<Row extends unknown[] = []>(db: Database.Database, sql: string) {
-  const prepare = () => {
-    const prepared = db.prepare(sql);
-    return prepared.reader ? prepared.raw() : prepared;
-  };
-  let prepared: ReturnType<typeof prepare> | undefined;
+/** A statement that gives at most one row, as an array. It is prepared at first use, where a failure is explained. */
+export function statement<Row extends unknown[] = []>(db: DatabaseSync, sql: string) {
+  let prepared: StatementSync | undefined;
   return (...values: (string | number | null)[]) => {
-    try {
-      prepared ??= prepare();
-      return prepared.get(values) as Row | undefined;
-    } catch (error) {
-      // libsql does not reset a statement that failed: it would run again with the old values.
-      prepared = undefined;
-      throw error;
-    }
+    prepared ??= db.prepare(sql);
+    return prepared.get(...values) as Row | undefined;
   };
 }
 
-/** Prepares a query for one text. It is read as bytes, since libsql aborts the process on text that is not UTF-8. */
-export function textQuery(db: Database.Database, sql: string) {
+/** A query for one text. It is read as bytes, since decoding would hide damage behind replacement characters. */
+export function textQuery(db: DatabaseSync, sql: string) {
   const query = statement<[Uint8Array | null]>(db, `WITH found(text) AS (${sql}) SELECT CAST(text AS BLOB) FROM found`);
   return (...values: Parameters<typeof query>): string | undefined => {
     const bytes = query(...values)?.[0];

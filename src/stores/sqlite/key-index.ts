@@ -1,5 +1,5 @@
+import type { DatabaseSync } from 'node:sqlite';
 import { crc32 } from 'node:zlib';
-import type Database from 'libsql';
 import { statement, textQuery } from './file.js';
 
 /** How many keys gather in memory before they are written to the index. */
@@ -18,7 +18,7 @@ export class KeyIndex {
   #count = 0;
   readonly #sql;
 
-  constructor(db: Database.Database) {
+  constructor(db: DatabaseSync) {
     this.#sql = {
       totals: statement<[number, number, number]>(db, 'SELECT last_seq, indexed_seq, swept_hash FROM totals'),
       since: textQuery(

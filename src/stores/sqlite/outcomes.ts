@@ -1,5 +1,5 @@
+import type { DatabaseSync } from 'node:sqlite';
 import { crc32 } from 'node:zlib';
-import type Database from 'libsql';
 import type { Effect } from '../../errors/codes.js';
 import { type Entry, expiryOf } from '../entry.js';
 import type { Participant } from './commits.js';
@@ -33,7 +33,7 @@ export class Outcomes implements Participant {
   readonly #sql;
 
   constructor(
-    db: Database.Database,
+    db: DatabaseSync,
     private readonly maxStoredBytes: number,
   ) {
     this.#index = new KeyIndex(db);
@@ -126,7 +126,7 @@ export class Outcomes implements Participant {
     this.#sql.addTexts(seq, this.#bytes, this.#texts);
     for (const [id] of this.#entries) this.#index.add(id, seq);
     let change = this.#bytes;
-    for (const before = this.#sql.bytes()?.[0] ?? 0; before + change > this.maxStoredBytes; ) {
+    for (const before = this.#sql.bytes()?.[0] ?? 0; before + change > this.maxStoredBytes;) {
       const oldest = this.#sql.oldest();
       if (!oldest) break;
       this.#sql.evict(oldest[0]);

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type Database from 'libsql';
+import type { DatabaseSync } from 'node:sqlite';
 import { TransientMap } from '../../runtime/transient-map.js';
 import { type Entry, expiryOf } from '../entry.js';
 import type { Participant } from './commits.js';
@@ -28,7 +28,7 @@ export class Running implements Participant {
   #lastRow = randomInt(2 ** 47) * 32;
   readonly #sql;
 
-  constructor(db: Database.Database) {
+  constructor(db: DatabaseSync) {
     this.#sql = {
       rows: textQuery(db, 'SELECT json_group_array(row) FROM running'),
       entries: textQuery(db, 'SELECT entries FROM running WHERE row = ?'),

@@ -1,4 +1,4 @@
-import type Database from 'libsql';
+import type { DatabaseSync } from 'node:sqlite';
 import { type Entry, type EntryTable, expiryOf, markedFrom } from '../entry.js';
 import type { AuditRecord, Write } from '../store.js';
 import type { SqliteAudit } from './audit.js';
@@ -18,7 +18,7 @@ export class SqliteTable implements EntryTable, Participant {
   readonly #sql;
 
   constructor(
-    db: Database.Database,
+    db: DatabaseSync,
     private readonly running: Running,
     private readonly outcomes: Outcomes,
     private readonly audit: SqliteAudit,

@@ -5,25 +5,20 @@ import { parse } from 'yaml';
 import { repo, scratch } from '../../support/scratch.js';
 
 const RUNNER = '0.2.0-alpha.12';
-// The runner needs Node 22 and Belay does not, so both stay out of Belay's own dependencies.
-const NODE = '22.24.0';
 
-const home = repo(`.cache/conformance-${RUNNER}-node-${NODE}`);
+const home = repo(`.cache/conformance-${RUNNER}`);
 const runner = join(home, 'node_modules/@modelcontextprotocol/conformance');
-const node = join(home, 'node_modules/node/bin/node');
 
 export function installRunner() {
   const done = join(home, 'installed');
   if (existsSync(done)) return;
   mkdirSync(home, { recursive: true });
-  const dependencies = { '@modelcontextprotocol/conformance': RUNNER, node: NODE };
-  // The `node` package gets the binary for this platform in its install script.
-  writeFileSync(join(home, 'package.json'), JSON.stringify({ dependencies, allowScripts: { node: true } }));
-  execFileSync('npm', ['install', '--prefix', home, '--engine-strict=false', '--no-audit', '--no-fund'], {
+  const dependencies = { '@modelcontextprotocol/conformance': RUNNER };
+  writeFileSync(join(home, 'package.json'), JSON.stringify({ dependencies }));
+  execFileSync('npm', ['install', '--prefix', home, '--no-audit', '--no-fund'], {
     cwd: home,
     stdio: 'pipe',
   });
-  execFileSync(node, ['--version']);
   writeFileSync(done, '');
 }
 
@@ -36,7 +31,9 @@ export async function runConformance(url, revision) {
   const out = scratch();
   const args = [join(runner, 'dist/index.js'), 'server', '--url', url, '--requirements', revision, '-o', out];
   const code = await new Promise((resolve) => {
-    execFile(node, args, { maxBuffer: 2 ** 26, timeout: 100_000 }, (error) => resolve(error ? error.code : 0));
+    execFile(process.execPath, args, { maxBuffer: 2 ** 26, timeout: 100_000 }, (error) =>
+      resolve(error ? error.code : 0),
+    );
   });
   const checks = readdirSync(out).map((folder) => [
     /^server-(.+)-\d{4}-\d\d-\d\dT/.exec(folder)[1],
