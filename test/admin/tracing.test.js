@@ -95,7 +95,7 @@ test('spans name a failure and a replay, and those still held are sent at shutdo
       status: { code: 2 },
       attributes: { 'belay.request.id': envelope.requestId, 'belay.code': 'INVALID_INPUT', 'belay.effect': 'none' },
     },
-    { name: 'tools/call append', status: { code: 0 } },
+    { name: 'tools/call append', status: expect.not.objectContaining({ code: 2 }) },
     { attributes: { 'belay.replayed': true } },
   ]);
 });

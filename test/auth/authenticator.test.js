@@ -1,5 +1,5 @@
 import { validateHeaderValue } from 'node:http';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { UnsecuredJWT } from 'jose';
 import { describe, expect, test, vi } from 'vitest';
 import { createAuthenticator } from '../../dist/auth/authenticator.js';
@@ -238,9 +238,9 @@ describe("an application's own authenticate", () => {
   });
 });
 
-test('a challenge is a valid header whatever the failure says', () => {
+test('a challenge is a valid header whatever the failure says', async () => {
   const { auth } = setUp({ auth: { tokens: [ana] } });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary-ascii' }), fc.string({ unit: 'binary' }), (message, scope) => {
       const header = auth.challenge(failure('SCOPE_INSUFFICIENT', message, { details: { scope } }), 'http://localhost');
       validateHeaderValue('www-authenticate', header);

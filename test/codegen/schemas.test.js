@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { generateSdk } from '../../dist/codegen/generate.js';
 import { Output } from '../../dist/codegen/output.js';
@@ -29,12 +29,12 @@ async function check(tools, { ts = '', python = '' } = {}) {
   ]);
 }
 
-test.each(['ts', 'python'])('the %s output is the same for any order of the list', (lang) => {
+test.each(['ts', 'python'])('the %s output is the same for any order of the list', async (lang) => {
   const tools = [...awkwardTools, tool('echo', object(), { description: 'Listed twice' })];
   const expected = generate(tools, lang);
   expect(expected.warnings).toContain('"echo" is listed more than once; one description was used.');
   const orders = fc.shuffledSubarray(tools, { minLength: tools.length });
-  for (const order of fc.sample(orders, { seed, numRuns: 5 })) expect(generate(order, lang)).toEqual(expected);
+  for (const order of await fc.sample(orders, { seed, numRuns: 5 })) expect(generate(order, lang)).toEqual(expected);
 });
 
 const key = fc.constantFrom('a', 'b', 'from', 'list', 'c-d', 'Any', 'é');
@@ -108,7 +108,9 @@ const pythonLiteral = (value) =>
   );
 
 test('a value that a validator accepts also type-checks', async () => {
-  const cases = fc.sample(example, { seed, numRuns: 150 }).filter(({ schema, value }) => ajv.validate(schema, value));
+  const cases = (await fc.sample(example, { seed, numRuns: 150 })).filter(({ schema, value }) =>
+    ajv.validate(schema, value),
+  );
   expect(cases.length).toBeGreaterThan(100);
   const tools = cases.map(({ schema }, n) =>
     tool(`t${n}`, n % 2 ? object({ x: schema }) : object({ x: ref('X') }, [], { $defs: { X: schema } })),
@@ -153,7 +155,7 @@ test('any names, text and tangle of references give SDKs that compile and load',
     properties: fc.dictionary(fc.oneof(name, fc.constant('x')), schema, { maxKeys: 4 }),
     $defs: fc.record({ A: schema, B: schema, C: schema }),
   });
-  const tools = fc.sample(fc.record({ name, description, inputSchema: root, outputSchema: root }), {
+  const tools = await fc.sample(fc.record({ name, description, inputSchema: root, outputSchema: root }), {
     seed,
     numRuns: 150,
   });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defaultServerSettings, parseConfig, parsePolicy } from '../../dist/config/parse.js';
 import { refusal, setEnv } from '../support/config-files.js';
@@ -256,7 +256,7 @@ test("a tool's mistakes name the tool", () => {
   );
 });
 
-test('any value in any place is accepted, or refused with a ConfigError', () => {
+test('any value in any place is accepted, or refused with a ConfigError', async () => {
   const places = [
     ...'listen store servers auth scopes plans orgs limits defaults tools admin publicUrl'
       .split(' ')
@@ -264,7 +264,7 @@ test('any value in any place is accepted, or refused with a ConfigError', () => 
     (value) => ({ servers: { a: value, b: { command: value, breaker: value, type: value, url: value } } }),
     (value) => ({ auth: { tokens: [value, { token: value, expires: value }], jwt: { jwks: value } } }),
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...places), fc.jsonValue({ maxDepth: 2 }), (place, value) => {
       expect(refusal(() => parse({ ...place(value), maxCalls: 0 }))).toContain('maxCalls');
     }),

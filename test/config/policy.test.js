@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { globMatcher } from '../../dist/config/glob.js';
 import { parseConfig, parsePolicy } from '../../dist/config/parse.js';
@@ -75,9 +75,9 @@ test('patterns that match no tool are named', () => {
   expect(resolver.unmatched(new Set(['a', 'ab']).values())).toEqual(['b', 'a.*']);
 });
 
-test('globs match as the equivalent regular expression does', () => {
+test('globs match as the equivalent regular expression does', async () => {
   const word = (...letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });
-  fc.assert(
+  await fc.assert(
     fc.property(word('a', 'b', '*', '?'), word('a', 'b', '*'), (pattern, name) => {
       const expression = new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`);
       expect(globMatcher(pattern)(name)).toBe(expression.test(name));

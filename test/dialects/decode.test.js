@@ -1,6 +1,6 @@
 // python/tests/test_decode.py holds the Python decoder to the same vectors.
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeFailure, isSessionLoss } from '../../dist/dialects/decode.js';
 import { isCode } from '../../dist/errors/codes.js';
@@ -32,8 +32,8 @@ const { json } = fc.letrec((tie) => ({
   ),
 }));
 
-test('a result without isError is a success, whatever it holds', () => {
-  fc.assert(
+test('a result without isError is a success, whatever it holds', async () => {
+  await fc.assert(
     fc.property(json, (value) => {
       const result = { content: [{ type: 'text', text: asText(value) }], structuredContent: value };
       expect(decodeFailure(answerOf({ result }))).toBeUndefined();
@@ -42,7 +42,7 @@ test('a result without isError is a success, whatever it holds', () => {
   );
 });
 
-test('any failure, however odd, becomes a well-formed error', () => {
+test('any failure, however odd, becomes a well-formed error', async () => {
   const anywhere = json.chain((value) =>
     fc.constantFrom(
       { failure: value },
@@ -50,7 +50,7 @@ test('any failure, however odd, becomes a well-formed error', () => {
       { error: { code: -1, message: value, data: value } },
     ),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(anywhere, (vector) => {
       const { code, wireCode, status, retryable, retryAfterMs = 0 } = decodeFailure(answerOf(vector));
       expect(isCode(code) || code === wireCode).toBe(true);

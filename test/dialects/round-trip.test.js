@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeFailure } from '../../dist/dialects/decode.js';
 import { DIALECTS } from '../../dist/dialects/index.js';
@@ -77,8 +77,8 @@ const RETRIED_BY_THE_PAGE = {
 const holds = (arbitrary, check) => fc.assert(fc.property(arbitrary, check), { seed: 3, numRuns: 150 });
 
 describe.for(Object.values(DIALECTS))('$name', (dialect) => {
-  test.for(ALL_CODES)('%s keeps its code, retry decision and wait', (code) => {
-    holds(reports(code), (report) => {
+  test.for(ALL_CODES)('%s keeps its code, retry decision and wait', async (code) => {
+    await holds(reports(code), (report) => {
       const { retryable, retryAfterMs, effect } = report.envelope;
       const answer = send(dialect, report);
       const error = decodeFailure(answer);
@@ -92,13 +92,13 @@ describe.for(Object.values(DIALECTS))('$name', (dialect) => {
     });
   });
 
-  test.for(ALL_CODES)('%s never invites the repeat of a write that may have run', (code) => {
+  test.for(ALL_CODES)('%s never invites the repeat of a write that may have run', async (code) => {
     const unsafe = {
       retryable: fc.constant(false),
       effect: fc.constantFrom('applied', 'unknown'),
       stage: fc.constant('tool'),
     };
-    holds(reports(code, unsafe), (report) => {
+    await holds(reports(code, unsafe), (report) => {
       const answer = send(dialect, report);
       expect(decodeFailure(answer)).toMatchObject({ retryable: false, effect: expect.not.stringMatching('none') });
       expect(TRANSIENT_STATUSES).not.toContain(answer.status);
@@ -108,11 +108,11 @@ describe.for(Object.values(DIALECTS))('$name', (dialect) => {
   });
 });
 
-test('autociso sends only the statuses and codes of its page, and no message, for any failure', () => {
+test('autociso sends only the statuses and codes of its page, and no message, for any failure', async () => {
   const codes =
     /^(SCOPE_FORBIDDEN|NOT_PERMITTED|INVALID_ARGUMENTS|INTERNAL_ERROR|ORG_SUSPENDED|UNKNOWN_TOOL|RATE_LIMITED|RESULT_TOO_LARGE)$/;
   for (const code of ALL_CODES) {
-    holds(reports(code), (report) => {
+    await holds(reports(code), (report) => {
       const answer = send(DIALECTS.autociso, report);
       expect([200, 401, 404, 429]).toContain(answer.status);
       expect(vendorObject(answer).error).toMatch(codes);
@@ -122,11 +122,8 @@ test('autociso sends only the statuses and codes of its page, and no message, fo
 });
 
 test('Python reads every dialect as TypeScript does', async () => {
-  const answers = Object.values(DIALECTS).flatMap((dialect) =>
-    ALL_CODES.flatMap((code) =>
-      fc.sample(reports(code), { seed: 4, numRuns: 25 }).map((report) => send(dialect, report)),
-    ),
-  );
+  const samples = await Promise.all(ALL_CODES.map((code) => fc.sample(reports(code), { seed: 4, numRuns: 25 })));
+  const answers = Object.values(DIALECTS).flatMap((dialect) => samples.flat().map((report) => send(dialect, report)));
   const program = `
 import json, sys
 from mcp_belay import decode_failure

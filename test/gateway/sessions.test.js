@@ -104,7 +104,8 @@ test('1,000 abandoned sessions and parked calls leave no memory, timer or connec
   }
 
   const idle = await gauges();
-  const before = await abandonAndWait(50);
+  // The first round leaves several megabytes of compiled code on the heap.
+  const before = await abandonAndWait(1000);
   const after = await abandonAndWait(1000);
   expect(after.timers).toBe(before.timers);
   expect(after.held - before.heap).toBeGreaterThan(20e6);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exposedNames } from '../../dist/server/names.js';
 import { everythingServer, sdkServer } from '../interop/support/upstreams.js';
@@ -30,10 +30,10 @@ test('long and clashing names are ones that hosts accept, are stable, and map ba
   expect((await names((await start(Object.entries(ledgers).reverse())).url)).sort()).toEqual(listed.sort());
 });
 
-test('any tools of any servers get distinct names that hosts accept', () => {
+test('any tools of any servers get distinct names that hosts accept', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', '_', '.', 'é', 'x'.repeat(30)), minLength: 1, maxLength: 4 });
   const tool = fc.record({ server: fc.constantFrom('a', 'a_a', 'a_'), name: text });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(tool, { selector: JSON.stringify }), (tools) => {
       const exposed = exposedNames(
         tools.map((each) => ({ ...each, prefix: each.server })),

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { caughtUp, eachStore, finished, open, peek, steppedClock, write } from '../support/stores.js';
 
@@ -133,7 +133,10 @@ eachStore(({ config, shared }) => {
         instances.push({ clock, store: await open(settings, { clock, simulatedTime: true }) });
       }
       const models = Array.from({ length: TOGETHER }, () => new Model(time));
-      const rounds = fc.sample(fc.noBias(fc.tuple(pick, pick, ...models.map(() => step))), { seed, numRuns: STEPS });
+      const rounds = await fc.sample(fc.noBias(fc.tuple(pick, pick, ...models.map(() => step))), {
+        seed,
+        numRuns: STEPS,
+      });
       for (const [wait, awake, ...steps] of rounds) {
         await Promise.all(
           steps.map((each, run) => play(each, `seed ${seed} run ${run}`, models[run], instances, seen)),
@@ -166,7 +169,7 @@ eachStore(({ config, shared }) => {
     const windows = [1, 3, 10, 40].map((limit) => ({ id: `w${limit}`, limit, windowMs: 50 + limit * 30, times: [] }));
     const call = fc.tuple(fc.constantFrom(0, 0, 0, 1, 1, 7, 20, 80), fc.shuffledSubarray(windows, { minLength: 1 }));
     let refusals = 0;
-    for (const [ms, charged] of fc.sample(call, { seed: SEED, numRuns: 1000 })) {
+    for (const [ms, charged] of await fc.sample(call, { seed: SEED, numRuns: 1000 })) {
       clock.time.now += ms;
       const waits = charged.map(({ times, limit, windowMs }) => (times.at(-limit) ?? 0) + windowMs - clock.now());
       const retryAfterMs = Math.max(...waits);
