@@ -86,7 +86,9 @@ class NodeResponse implements HttpResponse {
   reply({ status, headers, body }: HttpReply): void {
     // Text would be measured twice, and copied once more to join it to the headers.
     const bytes = Buffer.from(body);
-    this.outgoing.writeHead(status, { 'content-length': bytes.length, ...headers }).end(bytes);
+    this.outgoing.writeHead(status, { 'content-length': bytes.length, ...headers });
+    // Each write wakes the peer, so answering between the requests of one turn costs a third of the throughput.
+    setImmediate(() => this.outgoing.end(bytes));
   }
 
   open(headers: Record<string, string>): void {
