@@ -55,7 +55,7 @@ class FetchResponse implements HttpResponse {
 
   reply({ status, headers, body }: HttpReply): void {
     this.#ended = true;
-    this.resolve(new Response(body || null, { status, headers: { ...this.#headers, ...headers } }));
+    setImmediate(this.resolve, new Response(body || null, { status, headers: { ...this.#headers, ...headers } }));
   }
 
   open(headers: Record<string, string>): void {

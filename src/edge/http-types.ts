@@ -26,6 +26,7 @@ export interface HttpResponse {
   readonly lost: Trigger;
   /** Adds a header to whatever is sent. */
   header(name: string, value: string): void;
+  /** Sent at the end of the turn: each write wakes the peer, which costs far less once for many answers. */
   reply(reply: HttpReply): void;
   /** Begins a 200 whose body is a stream. */
   open(headers: Record<string, string>): void;

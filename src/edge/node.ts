@@ -87,7 +87,6 @@ class NodeResponse implements HttpResponse {
     // Text would be measured twice, and copied once more to join it to the headers.
     const bytes = Buffer.from(body);
     this.outgoing.writeHead(status, { 'content-length': bytes.length, ...headers });
-    // Each write wakes the peer, so answering between the requests of one turn costs a third of the throughput.
     setImmediate(() => this.outgoing.end(bytes));
   }
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createLogger } from '../admin/log.js';
 import type { Authenticate } from '../auth/caller.js';
 import type { AnyTool } from '../backends/define-tool.js';
@@ -75,6 +76,8 @@ export async function createBelay(input: ConfigInput = {}, options: BelayOptions
     async close() {
       await core.close();
       edge.close();
+      // The last answers go out at the end of this turn, and the application may close its server next.
+      await nextTurn();
       await listening?.then(
         ({ close }) => close(),
         () => {},

@@ -62,6 +62,23 @@ describe.each(Object.keys(HOSTS))('mounted in %s', (host) => {
     expect(rows).toEqual(CLIENTS);
   });
 
+  test('the last answer is sent before `close` resolves', async () => {
+    let closed;
+    const last = defineTool({
+      name: 'last',
+      async run() {
+        closed = belay.close().then(() => server.close().closeAllConnections());
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        return 'done';
+      },
+    });
+    const belay = await createBelay({ store: 'memory' }, { tools: [last] });
+    const server = createServer(HOSTS[host](belay)).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    expect(textOf((await call(`http://127.0.0.1:${server.address().port}/mcp`, 'last', {})).result)).toBe('done');
+    await closed;
+  });
+
   test('a 64-bit integer is never rounded', async () => {
     const { url, rows } = await mount();
     const params = '{"name":"append","arguments":{"row":9007199254740993}}';

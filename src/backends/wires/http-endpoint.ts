@@ -10,7 +10,8 @@ export class HttpEndpoint {
   url: URL;
   readonly #headers: Record<string, string> = { 'user-agent': `mcp-belay/${VERSION}` };
   // A call's own deadline is the only time limit, and streams may be silent for hours.
-  readonly #pool = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  // Under HTTP/2, one lost connection would leave every write in flight unknown.
+  readonly #pool = new Agent({ headersTimeout: 0, bodyTimeout: 0, allowH2: false });
 
   constructor(url: string, headers: Readonly<Record<string, string>>) {
     this.url = new URL(url);
