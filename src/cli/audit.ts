@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { systemClock } from '../runtime/clock.js';
+import { tuneV8 } from './tune-v8.js';
 import { type StoreOptions, storeOptions, withStore } from './with-store.js';
 
 /** The other options are filters. */
@@ -28,6 +29,7 @@ export const auditCommand = storeOptions(new Command('audit'))
   .option('--since <time>', 'from an age such as 15m, 2h or 7d, a date, or a time such as 2027-01-31T09:00Z')
   .option('--until <time>', 'up to such a time')
   .action(async ({ json, follow, last, ...options }: AuditOptions) => {
+    tuneV8();
     const [{ auditFilter }, { auditPages, lastRecords }, { AUDIT_COLUMNS, printRows }] = await Promise.all([
       import('../admin/audit-filter.js'),
       import('../admin/audit-pages.js'),
