@@ -7,14 +7,18 @@ import { andThen } from '../runtime/maybe.js';
 import type { Parking } from './parking.js';
 
 const MOST_ROUNDS = 32;
+/** The only requests that MCP lets a server answer with `input_required`. */
+const HAS_ROUNDS = new Set(['tools/call', 'prompts/get', 'resources/read']);
 
 /** Carries a tool's questions between the eras: a legacy caller is asked by a request, a modern one by an answer. */
 export const rounds =
   (parking: Parking): Guard =>
-  (call, next) =>
-    call.channel.era === 'modern'
+  (call, next) => {
+    if (!HAS_ROUNDS.has(call.method)) return next(call);
+    return call.channel.era === 'modern'
       ? parking.run(call, next)
       : andThen(next(call), (outcome) => (outcome.type === 'input' ? playRounds(call, next, outcome) : outcome));
+  };
 
 /** Does for a legacy caller what a modern one does with `input_required`. */
 async function playRounds(call: Call, next: Next, first: Outcome): Promise<Outcome> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { rpc } from '../support/wire.js';
 import { CLIENTS, officialClient, textOf } from './support/clients.js';
 import { deskServer, gateway } from './support/upstreams.js';
 
@@ -102,4 +103,13 @@ describe.each([
       expect(textOf(await call('extra'))).toBe('Newly added.');
     }
   });
+});
+
+test('a question during a list reaches a 2025 caller, and never gives a 2026 caller `input_required`', async () => {
+  const url = await gateway((await deskServer('stdio', 'legacy', 'bare-desk-server')).server);
+  const answers = { 'elicitation/create': () => ({ action: 'decline' }) };
+  const { client } = await officialClient('v1', url, { answers });
+  expect((await client.listPrompts()).prompts).toEqual([{ name: 'answered' }]);
+  const { result } = await rpc(url, 'prompts/list', {}, { capabilities: { elicitation: {} } });
+  expect(result).toMatchObject({ resultType: 'complete', prompts: [{ name: 'unanswered' }] });
 });

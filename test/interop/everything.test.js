@@ -56,10 +56,13 @@ const FEATURES = {
     });
     expect(completion.values).toEqual(['Sales', 'Support']);
   },
+  // Before `progress`: a server that lacks the roots asks on a timer, and a 2026 caller hears nothing between rounds.
+  async roots({ call }) {
+    expect(textOf(await call('get-roots-list'))).toContain('file:///the/callers/root');
+  },
   async progress({ call }) {
     const steps = [];
-    // The 2026 client makes a report of its own, with no total, when the server asks for roots meanwhile.
-    const onprogress = ({ progress, total }) => total && steps.push(`${progress}/${total}`);
+    const onprogress = ({ progress, total }) => steps.push(`${progress}/${total}`);
     await call('trigger-long-running-operation', { duration: 0.6, steps: 3 }, { onprogress });
     // The official clients drop a report that arrives in one read with the result, as the last one may.
     expect(steps[0]).toBe('1/3');
@@ -70,9 +73,6 @@ const FEATURES = {
   },
   async sampling({ call }) {
     expect(textOf(await call('trigger-sampling-request', { prompt: 'louder' }))).toContain('LOUDER');
-  },
-  async roots({ call }) {
-    expect(textOf(await call('get-roots-list'))).toContain('file:///the/callers/root');
   },
   async logging({ call, wantLogs, heard }) {
     await wantLogs('debug');
